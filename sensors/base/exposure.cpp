@@ -1,0 +1,79 @@
+#include "sensors/base/exposure.hpp"
+
+#include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/trim.hpp>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <format>
+
+#include "sensors/base/error.hpp"
+
+namespace bracket {
+namespace {
+
+std::string tidy(std::string_view text) { return boost::to_lower_copy(boost::trim_copy(std::string(text))); }
+
+bool drop_prefix(std::string& text, std::string_view prefix) {
+    if (!text.starts_with(prefix)) return false;
+    text.erase(0, prefix.size());
+    return true;
+}
+
+bool drop_suffix(std::string& text, std::string_view suffix) {
+    if (!text.ends_with(suffix)) return false;
+    text.resize(text.size() - suffix.size());
+    return true;
+}
+
+/// NaN unless the whole text is one positive number.
+double positive_number(std::string_view typed) {
+    const auto text = tidy(typed);
+    double value = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    return error == std::errc{} && end == text.data() + text.size() && value > 0 ? value : std::nan("");
+}
+
+double checked(double value, std::string_view typed, std::string_view expected) {
+    if (!std::isfinite(value) || value <= 0) throw InputError(std::format("'{}' is not {}", typed, expected));
+    return value;
+}
+
+}  // namespace
+
+double parse_iso(std::string_view text) {
+    auto digits = tidy(text);
+    drop_prefix(digits, "iso");
+    return checked(positive_number(digits), text, "an ISO speed, such as 400");
+}
+
+double parse_shutter_s(std::string_view text) {
+    auto digits = tidy(text);
+    double units_per_second = 1;
+    if (drop_suffix(digits, "ms")) {
+        units_per_second = 1e3;
+    } else if (drop_suffix(digits, "us") || drop_suffix(digits, "µs") || drop_suffix(digits, "μs")) {
+        units_per_second = 1e6;
+    } else if (!drop_suffix(digits, "s") && !drop_suffix(digits, "\"")) {
+        std::ranges::replace(digits, '"', '.');  // Canon writes 0.4 s as 0"4.
+    }
+    const auto slash = digits.find('/');
+    const double divisor = slash == std::string::npos ? 1 : positive_number(digits.substr(slash + 1));
+    return checked(positive_number(digits.substr(0, slash)) / divisor / units_per_second, text,
+                   "a shutter time, such as 1/60, 0.25 or 16.7ms");
+}
+
+double parse_f_number(std::string_view text) {
+    auto digits = tidy(text);
+    if (drop_prefix(digits, "f")) drop_prefix(digits, "/");
+    return checked(positive_number(digits), text, "an aperture, such as 5.6 or f/5.6");
+}
+
+std::string to_string(const Exposure& exposure) {
+    const auto shutter = exposure.shutter_s < 0.3 ? std::format("1/{:.4g}", 1 / exposure.shutter_s)
+                                                  : std::format("{:.3g}", exposure.shutter_s);
+    return std::format("ISO {:.0f}, {} s, f/{:.3g}", exposure.iso, shutter, exposure.f_number);
+}
+
+}  // namespace bracket

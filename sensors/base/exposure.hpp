@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <string>
+#include <string_view>
+
+namespace bracket {
+
+/// The three settings of a shot. A value that is not known is NaN.
+struct Exposure {
+    double iso = std::numeric_limits<double>::quiet_NaN();
+    double shutter_s = std::numeric_limits<double>::quiet_NaN();
+    double f_number = std::numeric_limits<double>::quiet_NaN();
+
+    /// ISO·t/N², to which the RAW signal is proportional until it clips.
+    [[nodiscard]] double brightness() const { return iso * shutter_s / (f_number * f_number); }
+
+    bool operator==(const Exposure&) const = default;
+};
+
+/// What auto-exposure looks at.
+enum class Metering : std::uint8_t {
+    average,  ///< the whole frame, surroundings included
+    spot,     ///< the centre of the frame
+};
+
+/// These read values as photographers type them, and throw InputError unless the value is positive and finite.
+double parse_iso(std::string_view text);        ///< 400, ISO400
+double parse_shutter_s(std::string_view text);  ///< 1/60, 0.0167, 2s, 16.7ms, 2500us, 0"4
+double parse_f_number(std::string_view text);   ///< 5.6, f/5.6, F5.6
+
+/// "ISO 250, 1/60 s, f/5".
+std::string to_string(const Exposure& exposure);
+
+}  // namespace bracket
