@@ -1,0 +1,17 @@
+bracket_library(bracket_api api)
+add_library(Bracket::api ALIAS bracket_api)
+target_include_directories(bracket_api PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/api>")
+target_link_libraries(bracket_api PUBLIC bracket_base torch)
+
+bracket_library(bracket_core store model data encode plugin plan results run)
+target_compile_definitions(bracket_core PRIVATE BOOST_DLL_USE_STD_FS)
+target_link_libraries(bracket_core
+    PUBLIC bracket_api bracket_sensors Threads::Threads
+    PRIVATE Boost::headers CURL::libcurl DNNL::dnnl HighFive::HighFive ICU::i18n ICU::uc OpenMP::OpenMP_CXX
+            OpenSSL::Crypto external::xxhash external::zip nlohmann_json::nlohmann_json opencv_imgproc ${CMAKE_DL_LIBS})
+bracket_code_version(bracket_core frames sensors core/data)
+bracket_code_version(bracket_core encodings core/api core/model core/encode sensors/base)
+bracket_code_version(bracket_core harness sensors core)
+
+bracket_ship("${CMAKE_CURRENT_SOURCE_DIR}/data/imagenet-classes.tsv" imagenet-classes.tsv)
+bracket_ship("${PROJECT_SOURCE_DIR}/scenarios/demo-photos" demo-photos)

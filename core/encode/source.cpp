@@ -1,0 +1,153 @@
+#include "core/encode/source.hpp"
+
+#include <ATen/ops/tensor.h>
+
+#include <algorithm>
+#include <format>
+#include <set>
+#include <sstream>
+
+#include "core/encode/view_cache.hpp"
+#include "core/model/tensor_file.hpp"
+#include "core/store/code_version.hpp"
+#include "core/store/progress.hpp"
+#include "sensors/base/error.hpp"
+
+namespace bracket {
+namespace {
+
+constexpr std::size_t sample_limit = 400;
+constexpr int views_per_photo = 4;
+constexpr int sample_seed = 0;
+constexpr const char* format_name = "bracket source statistics 1";
+
+std::string name_of(Pooling pooling) { return pooling == Pooling::pooled ? "pooled" : "per-token"; }
+
+std::vector<Photo> sample_photos(const std::filesystem::path& folder) {
+    auto photos = list_photos(folder);
+    std::ranges::sort(photos, {}, [](const Photo& photo) { return Random(sample_seed).at(photo.id).key(); });
+    photos.resize(std::min(photos.size(), sample_limit));
+    hash_photos(photos);
+    std::ranges::sort(photos, {}, &Photo::content);
+    return photos;
+}
+
+Moments measure(Encoder& encoder, const std::vector<Photo>& photos, const std::shared_ptr<const Probe>& probe) {
+    Progress progress("Source statistics", "views", std::ssize(photos) * views_per_photo);
+    MomentSum sum;
+    std::deque<std::future<Tensor>> in_flight;
+    const auto collect_until = [&](int left) {
+        for (; std::ssize(in_flight) > left; in_flight.pop_front()) {
+            sum.add(in_flight.front().get());
+            progress.advance();
+        }
+    };
+    for (const auto& photo : photos) {
+        ViewRecipe view{.render_frame = [image = read_image(photo.file)] { return image; },
+                        .frame_random = Random(sample_seed).at(photo.content.hex())};
+        std::vector<Encoder::Cut> cuts;
+        for (; view.number < views_per_photo; ++view.number)
+            cuts.push_back(view.cut(encoder.model().architecture().preprocessing));
+        for (auto& answer : encoder.submit(probe, std::move(cuts))) in_flight.push_back(std::move(answer));
+        collect_until(3 * encoder.lanes() * encoder.batch_size());
+    }
+    collect_until(0);
+    return sum.total();
+}
+
+TensorFile statistics_of(Encoder& encoder, const std::vector<Photo>& photos, const Taps& taps, const Prompts& prompts) {
+    const auto& model = encoder.model();
+    const auto probe = Probe::moments(taps, prompts);
+    std::vector<std::string> hashes(photos.size());
+    std::ranges::transform(photos, hashes.begin(), [](const Photo& photo) { return photo.content.hex(); });
+
+    auto file = parse_safetensors(
+        cached("sources", hash_of(model.encoding_key(), code_version::frames, probe->key, hashes), [&] {
+            const auto [mean, variance] = measure(encoder, photos, probe);
+            return to_safetensors(
+                {.tensors = {{"mean", mean}, {"variance", variance}, {"layers", at::tensor(taps.layers)}}});
+        }));
+    file.metadata = {{"format", format_name},
+                     {"model", model.name()},
+                     {"model_hash", model.hash().hex()},
+                     {"prompts_hash", hash_tensors(prompts).hex()},
+                     {"precision", model.backend().precision()},
+                     {"pooling", name_of(taps.pooling)},
+                     {"seed", std::to_string(sample_seed)},
+                     {"views_per_photograph", std::to_string(views_per_photo)},
+                     {"photographs", join(hashes, " ")}};
+    return file;
+}
+
+void refuse_shared(const std::set<std::string>& source_hashes, const std::vector<Photo>& scenes) {
+    for (const auto& scene : scenes) {
+        if (!source_hashes.contains(scene.content.hex())) continue;
+        throw InputError(std::format(
+            "they would include the scene {}, which the method is scored on; use other photographs", scene.id));
+    }
+}
+
+Source fitting_part(TensorFile file, const Model& model, const Taps& taps, const Prompts& prompts,
+                    const std::vector<Photo>& scenes) {
+    auto& facts = file.metadata;
+    if (facts["format"] != format_name) throw InputError("`bracket stats` did not write this file");
+    if (facts["model_hash"] != model.hash().hex()) {
+        throw InputError(std::format("they are of {} ({:.8}), and the run uses {} ({:.8})", facts["model"],
+                                     facts["model_hash"], model.name(), model.hash().hex()));
+    }
+    if (facts["prompts_hash"] != hash_tensors(prompts).hex()) {
+        throw InputError("they were taken with other prompts than the method's; see `bracket stats --maple`");
+    }
+    if (facts["pooling"] != name_of(taps.pooling)) {
+        throw InputError(std::format("they are {}; make them with `bracket stats --statistics {}`", facts["pooling"],
+                                     name_of(taps.pooling)));
+    }
+    std::istringstream hashes(facts["photographs"]);
+    refuse_shared({std::istream_iterator<std::string>(hashes), {}}, scenes);
+
+    const auto layers = file.tensors["layers"];
+    const auto shape = model.shape();
+    for (const auto& moment : {file.tensors["mean"], file.tensors["variance"]}) {
+        std::vector<std::int64_t> expected{layers.defined() ? layers.numel() : 0, shape.width};
+        if (taps.pooling == Pooling::per_token)
+            expected.insert(expected.begin() + 1, shape.tokens + (prompts.empty() ? 0 : prompts[0].size(0)));
+        if (!layers.defined() || !moment.defined() || moment.sizes() != expected ||
+            !moment.isfinite().all().item<bool>()) {
+            throw InputError("the file is damaged");
+        }
+    }
+    std::vector<std::int64_t> rows;
+    for (const int layer : taps.layers) {
+        const auto matches = layers.flatten().eq(layer).nonzero();
+        if (matches.numel() != 1)
+            throw InputError(std::format("they lack layer {}; make them with `bracket stats --layers`", layer));
+        rows.push_back(matches.item<std::int64_t>());
+    }
+    return {.taps = taps,
+            .moments = {.mean = file.tensors["mean"].index_select(0, at::tensor(rows)),
+                        .variance = file.tensors["variance"].index_select(0, at::tensor(rows))}};
+}
+
+}  // namespace
+
+TensorFile source_statistics(Encoder& encoder, const std::filesystem::path& folder, const Taps& taps,
+                             const Prompts& prompts) {
+    return statistics_of(encoder, sample_photos(folder), taps, prompts);
+}
+
+Source load_source(Encoder& encoder, const std::filesystem::path& from, const Taps& taps, const Prompts& prompts,
+                   const std::vector<Photo>& scenes) {
+    try {
+        if (!std::filesystem::is_directory(from))
+            return fitting_part(read_tensor_file(from), encoder.model(), taps, prompts, scenes);
+        const auto photos = sample_photos(from);
+        std::set<std::string> hashes;
+        for (const auto& photo : photos) hashes.insert(photo.content.hex());
+        refuse_shared(hashes, scenes);  // Before the work, not after it.
+        return fitting_part(statistics_of(encoder, photos, taps, prompts), encoder.model(), taps, prompts, scenes);
+    } catch (const InputError& error) {
+        throw InputError(std::format("cannot use source statistics from {}: {}", from.string(), error.what()));
+    }
+}
+
+}  // namespace bracket

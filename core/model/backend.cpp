@@ -1,0 +1,98 @@
+#include "core/model/backend.hpp"
+
+#include <ATen/Parallel.h>
+#include <boost/algorithm/string/trim.hpp>
+#include <omp.h>
+#include <oneapi/dnnl/dnnl.h>
+#include <opencv2/core/utility.hpp>
+#include <torch/cuda.h>
+#include <torch/headeronly/version.h>
+
+#include <filesystem>
+#include <format>
+#include <fstream>
+#include <mutex>
+
+#include "sensors/base/error.hpp"
+
+namespace bracket {
+namespace {
+
+bool cpu_has_bf16() {
+    const auto wanted = static_cast<unsigned>(dnnl_cpu_isa_avx512_core_bf16);
+    return (static_cast<unsigned>(dnnl_get_effective_cpu_isa()) & wanted) == wanted;
+}
+
+/// The value of the first "key: value" line of a file under /proc.
+std::string proc_value(const std::filesystem::path& file, std::string_view key) {
+    std::ifstream lines(file);
+    for (std::string line; std::getline(lines, line);) {
+        if (line.starts_with(key)) return boost::trim_copy(line.substr(line.find(':') + 1));
+    }
+    return "unknown";
+}
+
+/// LibTorch only names a card through CUDA's headers, which a CPU build lacks, so this asks the driver.
+std::string gpu_name() {
+    std::error_code absent;
+    const std::filesystem::directory_iterator cards("/proc/driver/nvidia/gpus", absent);
+    return cards == end(cards) ? "unknown" : proc_value(cards->path() / "information", "Model");
+}
+
+c10::Device choose_device(const std::string& name) {
+    if (name == "cpu") return c10::kCPU;
+    const auto cards = static_cast<int>(torch::cuda::device_count());
+    if (name == "auto") return cards > 0 ? c10::Device(c10::kCUDA, 0) : c10::kCPU;
+    for (int card = 0; card < cards; ++card) {
+        if (name == "cuda" || name == std::format("cuda:{}", card))
+            return {c10::kCUDA, static_cast<c10::DeviceIndex>(card)};
+    }
+    if (!name.starts_with("cuda")) throw InputError(unknown_name("device", name, {"auto", "cpu", "cuda"}));
+    throw InputError(std::format("there is no device '{}': this build of LibTorch sees {} CUDA cards", name, cards));
+}
+
+}  // namespace
+
+Backend Backend::choose(const std::string& device, const std::string& precision) {
+    Backend backend{.device = choose_device(device)};
+    if (precision == "fp32") return backend;
+    if (backend.device.is_cuda()) {
+        backend.products = c10::kHalf;
+    } else if (cpu_has_bf16()) {
+        backend.products = c10::kBFloat16;
+    }
+    if (precision != "auto" && precision != backend.precision()) {
+        throw InputError(
+            std::format("{} cannot run in {}; use \"auto\" or \"fp32\"", backend.device_name(), precision));
+    }
+    return backend;
+}
+
+std::string Backend::precision() const {
+    if (products == c10::kFloat) return "fp32";
+    return products == c10::kHalf ? "fp16" : "bf16";
+}
+
+std::string Backend::device_name() const {
+    return device.is_cuda() ? std::format("cuda ({})", gpu_name())
+                            : std::format("cpu ({})", proc_value("/proc/cpuinfo", "model name"));
+}
+
+std::string Backend::arithmetic() const {
+    const auto* onednn = dnnl_version();
+    return std::format("{} on {}, instruction set {:#x}, LibTorch {}, oneDNN {}.{}.{}, OpenCV {}", precision(),
+                       device_name(), static_cast<unsigned>(dnnl_get_effective_cpu_isa()), TORCH_VERSION, onednn->major,
+                       onednn->minor, onednn->patch, cv::getVersionString());
+}
+
+void compute_on_this_thread_only() {
+    static std::once_flag once;
+    std::call_once(once, [] {
+        at::set_num_threads(1);
+        cv::setNumThreads(0);
+    });
+    at::init_num_threads();
+    omp_set_num_threads(1);
+}
+
+}  // namespace bracket

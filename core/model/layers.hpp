@@ -1,0 +1,49 @@
+#pragma once
+
+#include <string>
+
+#include "core/api/tensor.hpp"
+#include "core/model/architecture.hpp"
+#include "core/model/backend.hpp"
+
+namespace bracket {
+
+/// The arithmetic of a transformer, on weights that are looked up by name. This class does it with LibTorch, on any
+/// device and with gradients. Inputs of products are narrowed to the backend's type, and the residual stays fp32.
+class Layers {
+public:
+    Layers(const Tensors& weights, const Backend& backend);
+    Layers(const Layers&) = delete;
+    Layers& operator=(const Layers&) = delete;
+    virtual ~Layers() = default;
+
+    [[nodiscard]] const Tensors& weights() const { return weights_; }
+    [[nodiscard]] const Backend& backend() const { return backend_; }
+    /// Undefined if there is none.
+    [[nodiscard]] Tensor weight(const std::string& name) const;
+
+    [[nodiscard]] Tensor norm(const std::string& name, const Tensor& tokens, double epsilon) const;
+    /// The same, narrowed for the product that follows.
+    [[nodiscard]] virtual Tensor narrow_norm(const std::string& name, const Tensor& tokens, double epsilon) const;
+    [[nodiscard]] virtual Tensor linear(const std::string& name, const Tensor& input, Activation activation) const;
+    /// residual + linear(input), in fp32. It may overwrite `residual`.
+    [[nodiscard]] virtual Tensor add_linear(const std::string& name, const Tensor& input, const Tensor& residual) const;
+    /// Queries are [batch, queries, width], and keys and values [batch, tokens, 2 x width]. `mask` may be undefined.
+    [[nodiscard]] virtual Tensor attend(const Tensor& queries, const Tensor& keys_values, int heads,
+                                        const Tensor& mask) const;
+
+protected:
+    /// For a subclass that narrows the weights itself.
+    Layers(Tensors weights, const Backend& backend, std::nullptr_t) : weights_(std::move(weights)), backend_(backend) {}
+
+    /// Whether this is the matrix of a linear layer.
+    static bool is_matrix(const std::string& name, const Tensor& weight) {
+        return name.ends_with(".weight") && weight.dim() == 2;
+    }
+
+private:
+    Tensors weights_;
+    Backend backend_;
+};
+
+}  // namespace bracket

@@ -1,0 +1,92 @@
+#include "core/model/model.hpp"
+
+#include <format>
+
+#include "core/model/packed_layers.hpp"
+#include "core/model/safetensors.hpp"
+#include "core/model/weights.hpp"
+#include "core/store/code_version.hpp"
+#include "core/store/hub.hpp"
+#include "sensors/base/error.hpp"
+
+namespace bracket {
+namespace {
+
+InputError no_text_tower(const std::string& model) {
+    return InputError{std::format("this needs a text tower, and {} is a classifier; use a CLIP model", model)};
+}
+
+}  // namespace
+
+Model::Model(const ModelSettings& settings, const Backend& backend) : name_(settings.name), backend_(backend) {
+    const ModelFiles files(settings.name, settings.revision, settings.base);
+    std::vector<Hash> file_hashes;
+    const auto use = [&](const std::vector<std::string>& alternatives) {
+        auto file = files.get(alternatives);
+        file_hashes.push_back(hash_file(file));
+        return file;
+    };
+    architecture_ = Architecture::read(use({"config.json"}));
+    architecture_.read_preprocessing(use({"preprocessor_config.json"}));
+    if (architecture_.text) tokenizer_.emplace(use({"merges.txt"}), architecture_.vocabulary_size);
+    weights_ = read_weights(use({"model.safetensors", "pytorch_model.bin"}), architecture_);
+    hash_ = hash_of(file_hashes);
+    encoding_key_ = hash_of(hash_, backend.arithmetic(), code_version::encodings);
+}
+
+ModelShape Model::shape() const {
+    const auto text = architecture_.text.value_or(Tower{});
+    return {.blocks = architecture_.vision.blocks,
+            .tokens = architecture_.vision_tokens(),
+            .width = architecture_.vision.width,
+            .feature_size = architecture_.feature_size,
+            .text_blocks = text.blocks,
+            .text_width = text.width};
+}
+
+const Tower& Model::text_tower() const {
+    if (!architecture_.text) throw no_text_tower(name_);
+    return *architecture_.text;
+}
+
+const Tokenizer& Model::tokenizer() const {
+    if (!tokenizer_) throw no_text_tower(name_);
+    return *tokenizer_;
+}
+
+const Layers& Model::fast_vision() const {
+    const std::scoped_lock lock(mutex_);
+    if (!fast_vision_) fast_vision_ = inference_layers(weights_, "vision", backend_);
+    return *fast_vision_;
+}
+
+const Layers& Model::differentiable() const {
+    const std::scoped_lock lock(mutex_);
+    if (!differentiable_) differentiable_ = std::make_unique<Layers>(weights_, Backend{.device = backend_.device});
+    return *differentiable_;
+}
+
+ForwardPass Model::forward(const Tensor& views, const Tuning& tuning, const std::vector<int>& layers) const {
+    auto weights = differentiable().weights();
+    for (const auto& [name, weight] : tuning.weights) {
+        if (!name.starts_with("vision.") || !weights.contains(name) || weights.at(name).sizes() != weight.sizes()) {
+            throw std::invalid_argument(
+                std::format("the vision tower has no weight '{}' of shape {}", name, c10::str(weight.sizes())));
+        }
+        weights[name] = weight;
+    }
+    auto pass = run_vision_tower(Layers(weights, differentiable().backend()), architecture_, views,
+                                 {.prompts = tuning.prompts, .layers = layers});
+    pass.features = pass.features.cpu();
+    for (auto& tokens : pass.layers) tokens = tokens.cpu();
+    return pass;
+}
+
+Hash hash_tensors(const std::vector<Tensor>& tensors) {
+    Hash hash;
+    for (const auto& tensor : tensors)
+        hash = hash_of(hash, tensor.sizes(), tensor.scalar_type(), hash_bytes(to_bytes(tensor)));
+    return hash;
+}
+
+}  // namespace bracket

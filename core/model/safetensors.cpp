@@ -1,0 +1,88 @@
+#include "core/model/safetensors.hpp"
+
+#include <ATen/ops/empty.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+#include <cstring>
+
+namespace bracket {
+namespace {
+
+const std::map<std::string, at::ScalarType>& types() {
+    static const std::map<std::string, at::ScalarType> by_name{
+        {"F64", at::kDouble}, {"F32", at::kFloat}, {"F16", at::kHalf}, {"BF16", at::kBFloat16}, {"I64", at::kLong},
+        {"I32", at::kInt},    {"I16", at::kShort}, {"I8", at::kChar},  {"U8", at::kByte},       {"BOOL", at::kBool}};
+    return by_name;
+}
+
+constexpr std::uint64_t header_limit_bytes = 100'000'000;  // The format's own limit.
+
+}  // namespace
+
+std::string to_bytes(const Tensor& tensor) {
+    const auto dense = tensor.detach().cpu().contiguous();
+    return {static_cast<const char*>(dense.const_data_ptr()), dense.nbytes()};
+}
+
+Tensor from_bytes(std::string_view bytes, at::IntArrayRef shape, at::ScalarType type) {
+    auto expected_bytes = static_cast<double>(at::elementSize(type));  // A double cannot overflow.
+    for (const auto side : shape) expected_bytes *= static_cast<double>(side);
+    if (expected_bytes != static_cast<double>(bytes.size()))
+        throw std::runtime_error("a tensor's size does not fit its shape");
+    auto tensor = at::empty(shape, type);
+    if (!bytes.empty()) std::memcpy(tensor.data_ptr(), bytes.data(), bytes.size());
+    return tensor;
+}
+
+TensorFile parse_safetensors(std::string_view bytes) {
+    std::uint64_t header_bytes = 0;
+    if (bytes.size() < sizeof header_bytes) throw std::runtime_error("it is too short");
+    std::memcpy(&header_bytes, bytes.data(), sizeof header_bytes);
+    bytes.remove_prefix(sizeof header_bytes);
+    if (header_bytes > std::min<std::uint64_t>(bytes.size(), header_limit_bytes)) {
+        throw std::runtime_error("it has no safetensors header");
+    }
+    const auto header = nlohmann::json::parse(bytes.substr(0, header_bytes));
+    const auto data = bytes.substr(header_bytes);
+
+    TensorFile file;
+    std::size_t used_bytes = 0;
+    for (const auto& [name, entry] : header.items()) {
+        if (name == "__metadata__") {
+            entry.get_to(file.metadata);
+            continue;
+        }
+        const auto [begin, end] = entry.at("data_offsets").get<std::pair<std::size_t, std::size_t>>();
+        if (begin > end || end > data.size()) throw std::runtime_error("it is cut short");
+        used_bytes += end - begin;
+        if (used_bytes > data.size()) throw std::runtime_error("its tensors overlap");
+        const auto type = types().find(entry.at("dtype").get<std::string>());
+        if (type == types().end()) throw std::runtime_error(name + " has an unsupported type");
+        file.tensors[name] = from_bytes(data.substr(begin, end - begin),
+                                        entry.at("shape").get<std::vector<std::int64_t>>(), type->second);
+    }
+    return file;
+}
+
+std::string to_safetensors(const TensorFile& file) {
+    nlohmann::json header{{"__metadata__", file.metadata}};
+    std::string data;
+    for (const auto& [name, tensor] : file.tensors) {
+        if (!tensor.defined()) continue;
+        const auto type =
+            std::ranges::find(types(), tensor.scalar_type(), [](const auto& entry) { return entry.second; });
+        if (type == types().end())
+            throw std::runtime_error("the tensor '" + name + "' has a type that cannot be saved");
+        const auto begin = data.size();
+        data += to_bytes(tensor);
+        header[name] = {
+            {"dtype", type->first}, {"shape", tensor.sizes().vec()}, {"data_offsets", {begin, data.size()}}};
+    }
+    auto text = header.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+    text.resize((text.size() + 7) / 8 * 8, ' ');
+    const std::uint64_t header_bytes = text.size();
+    return std::string(reinterpret_cast<const char*>(&header_bytes), sizeof header_bytes) + text + data;
+}
+
+}  // namespace bracket

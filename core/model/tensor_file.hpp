@@ -1,0 +1,12 @@
+#pragma once
+
+#include <filesystem>
+
+#include "core/model/safetensors.hpp"
+
+namespace bracket {
+
+/// Reads a safetensors or torch.save file. Throws InputError, naming the file, if it is damaged.
+TensorFile read_tensor_file(const std::filesystem::path& file);
+
+}  // namespace bracket

@@ -1,0 +1,121 @@
+#include "core/model/weights.hpp"
+
+#include <ATen/ops/cat.h>
+
+#include <format>
+
+#include "core/model/tensor_file.hpp"
+#include "sensors/base/error.hpp"
+
+namespace bracket {
+namespace {
+
+/// What a checkpoint calls the parts of a block.
+struct BlockNames {
+    std::string attention_norm, query, key, value, attention_out, mlp_norm, mlp_in, mlp_out;
+};
+
+class Renamer {
+public:
+    explicit Renamer(const std::filesystem::path& file) : file_(file), stored_(read_tensor_file(file).tensors) {}
+
+    Tensor take(const std::string& name, at::IntArrayRef shape) {
+        const auto found = stored_.extract(name);
+        if (found.empty()) throw InputError(std::format("{} has no tensor '{}'", file_.string(), name));
+        if (found.mapped().sizes() != shape) {
+            throw InputError(std::format("{}: '{}' has the shape {}, but config.json implies {}", file_.string(), name,
+                                         c10::str(found.mapped().sizes()), c10::str(shape)));
+        }
+        return found.mapped().to(at::kFloat).contiguous();
+    }
+
+    void layer(const std::string& ours, const std::string& theirs, at::IntArrayRef shape, bool has_bias = true) {
+        const auto weight = take(theirs + ".weight", shape);
+        weights[ours + ".weight"] = weight.dim() > 2 ? weight.flatten(1) : weight;
+        if (has_bias) weights[ours + ".bias"] = take(theirs + ".bias", {shape[0]});
+    }
+
+    void blocks(const std::string& our_tower, const std::string& their_blocks, const Tower& tower,
+                const BlockNames& names) {
+        const std::int64_t width = tower.width;
+        for (int block = 0; block < tower.blocks; ++block) {
+            const auto ours = std::format("{}.blocks.{}.", our_tower, block);
+            const auto theirs = std::format("{}.{}.", their_blocks, block);
+            const bool qkv_bias = stored_.contains(theirs + names.query + ".bias");
+            const auto key_and_value = [&](const char* part, at::IntArrayRef shape) {
+                return at::cat({take(theirs + names.key + part, shape), take(theirs + names.value + part, shape)});
+            };
+            layer(ours + "attention_norm", theirs + names.attention_norm, {width});
+            layer(ours + "query", theirs + names.query, {width, width}, qkv_bias);
+            weights[ours + "key_value.weight"] = key_and_value(".weight", {width, width});
+            if (qkv_bias) weights[ours + "key_value.bias"] = key_and_value(".bias", {width});
+            layer(ours + "attention_out", theirs + names.attention_out, {width, width});
+            layer(ours + "mlp_norm", theirs + names.mlp_norm, {width});
+            layer(ours + "mlp_in", theirs + names.mlp_in, {tower.mlp_width, width});
+            layer(ours + "mlp_out", theirs + names.mlp_out, {width, tower.mlp_width});
+        }
+        if (stored_.contains(std::format("{}.{}.{}.weight", their_blocks, tower.blocks, names.query))) {
+            throw InputError(
+                std::format("{} has more than the {} blocks of config.json", file_.string(), tower.blocks));
+        }
+    }
+
+    Tensors weights;
+
+private:
+    std::filesystem::path file_;
+    Tensors stored_;
+};
+
+void rename_classifier(Renamer& file, const Architecture& model) {
+    const std::int64_t width = model.vision.width;
+    file.layer("head", "classifier", {std::ssize(model.labels), width});
+    file.layer("vision.patches", "vit.embeddings.patch_embeddings.projection",
+               {width, 3, model.patch_px, model.patch_px});
+    file.weights["vision.class_token"] = file.take("vit.embeddings.cls_token", {1, 1, width}).flatten();
+    file.weights["vision.positions"] =
+        file.take("vit.embeddings.position_embeddings", {1, model.vision_tokens(), width})[0];
+    file.blocks(
+        "vision", "vit.encoder.layer", model.vision,
+        {"layernorm_before", "attention.attention.query", "attention.attention.key", "attention.attention.value",
+         "attention.output.dense", "layernorm_after", "intermediate.dense", "output.dense"});
+    file.layer("vision.final_norm", "vit.layernorm", {width});
+}
+
+void rename_clip(Renamer& file, const Architecture& model, const Tower& text) {
+    const BlockNames names{"layer_norm1",        "self_attn.q_proj", "self_attn.k_proj", "self_attn.v_proj",
+                           "self_attn.out_proj", "layer_norm2",      "mlp.fc1",          "mlp.fc2"};
+    const std::int64_t width = model.vision.width;
+    file.layer("vision.patches", "vision_model.embeddings.patch_embedding", {width, 3, model.patch_px, model.patch_px},
+               false);
+    file.weights["vision.class_token"] = file.take("vision_model.embeddings.class_embedding", {width});
+    file.weights["vision.positions"] =
+        file.take("vision_model.embeddings.position_embedding.weight", {model.vision_tokens(), width});
+    file.layer("vision.pre_norm", "vision_model.pre_layrnorm", {width});  // Misspelt in every checkpoint.
+    file.blocks("vision", "vision_model.encoder.layers", model.vision, names);
+    file.layer("vision.final_norm", "vision_model.post_layernorm", {width});
+    file.layer("vision.projection", "visual_projection", {model.feature_size, width}, false);
+
+    file.weights["text.tokens"] =
+        file.take("text_model.embeddings.token_embedding.weight", {model.vocabulary_size, text.width});
+    file.weights["text.positions"] =
+        file.take("text_model.embeddings.position_embedding.weight", {model.context_tokens, text.width});
+    file.blocks("text", "text_model.encoder.layers", text, names);
+    file.layer("text.final_norm", "text_model.final_layer_norm", {text.width});
+    file.layer("text.projection", "text_projection", {model.feature_size, text.width}, false);
+    file.weights["logit_scale"] = file.take("logit_scale", {});
+}
+
+}  // namespace
+
+Tensors read_weights(const std::filesystem::path& file, const Architecture& architecture) {
+    Renamer renamer(file);
+    if (architecture.text) {
+        rename_clip(renamer, architecture, *architecture.text);
+    } else {
+        rename_classifier(renamer, architecture);
+    }
+    return std::move(renamer.weights);
+}
+
+}  // namespace bracket

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "core/encode/view_cutter.hpp"
+#include "core/plan/budget.hpp"
+#include "core/plugin/instance.hpp"
+
+namespace bracket {
+
+/// What a scenario says for all its methods, and a method may say again for itself.
+struct MethodDefaults {
+    int view_count = 64;
+    ViewStyle view_style;
+    std::vector<std::string> templates;
+    int repeats = 1;
+
+    /// Reads `views`, and the keys `templates` and `repeats` of the other two tables, over these values.
+    [[nodiscard]] MethodDefaults overridden(Setting& views, Setting& has_templates, Setting& has_repeats) const;
+};
+
+/// One [[method]] of a scenario: a capture policy, a predictor, and how they are run.
+struct Method : MethodDefaults {
+    Method(Setting& table, const MethodDefaults& defaults, const Catalogue& catalogue, std::size_t exposure_count);
+
+    [[nodiscard]] const PluginInstance& policy() const { return plugins.front(); }
+    [[nodiscard]] const PluginInstance& predictor() const { return plugins.back(); }
+    /// Of all that the method contributes to a result. Its name and number of repeats are not part of that.
+    [[nodiscard]] Hash hash() const;
+
+    const Setting* settings;
+    std::string name;
+    std::vector<PluginInstance> plugins;  ///< the policy, then the predictor unless it is the same plugin
+    Budget budget;
+};
+
+}  // namespace bracket

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "core/store/hash.hpp"
+
+namespace bracket {
+
+/// The value of an environment variable, unless it is unset or empty.
+std::optional<std::string> environment(const char* name);
+
+/// $XDG_CACHE_HOME, or ~/.cache.
+std::filesystem::path user_cache_folder();
+
+/// A part of the cache that is read at once, such as all that is known about one episode. For one thread at a time.
+class Shelf {
+public:
+    /// Loads the shelf from under $BRACKET_CACHE, or the user's cache folder.
+    Shelf(std::string_view kind, const Hash& name);
+
+    [[nodiscard]] const std::string* find(const Hash& key) const;
+    void put(const Hash& key, std::string value);
+    const std::string& find_or_make(const Hash& key, const std::function<std::string()>& make);
+
+    /// Writes what has been put since the last save, as one piece.
+    void save();
+
+private:
+    std::filesystem::path folder_;
+    std::map<Hash, std::string> values_;
+    std::string unsaved_;
+};
+
+/// The cached value for this key, made and saved if need be.
+std::string cached(std::string_view kind, const Hash& key, const std::function<std::string()>& make);
+
+}  // namespace bracket
