@@ -1,0 +1,10 @@
+# The commit is read again whenever the code is rebuilt or the checkout moves.
+file(GLOB git_log "${PROJECT_SOURCE_DIR}/.git/logs/HEAD")
+add_custom_command(OUTPUT version.cpp DEPENDS bracket_core ${git_log} VERBATIM
+    COMMAND "${CMAKE_COMMAND}" "-DVERSION=${PROJECT_VERSION}" "-DSOURCE_DIR=${PROJECT_SOURCE_DIR}"
+            -P "${PROJECT_SOURCE_DIR}/cmake/version.cmake")
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(bracket ${sources} "${CMAKE_CURRENT_BINARY_DIR}/version.cpp")
+target_link_libraries(bracket PRIVATE bracket_core Boost::program_options opencv_imgproc)
+add_dependencies(bracket bracket_plugins)
