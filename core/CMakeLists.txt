@@ -1,6 +1,6 @@
 bracket_library(bracket_api api)
 add_library(Bracket::api ALIAS bracket_api)
-target_include_directories(bracket_api PUBLIC "$<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/api>")
+target_include_directories(bracket_api PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}/api")
 target_link_libraries(bracket_api PUBLIC bracket_base torch)
 
 bracket_library(bracket_core store model data encode plugin plan results run)
@@ -13,5 +13,14 @@ bracket_code_version(bracket_core frames sensors core/data)
 bracket_code_version(bracket_core encodings core/api core/model core/encode sensors/base)
 bracket_code_version(bracket_core harness sensors core)
 
+bracket_library(bracket_testing testing)
+add_library(Bracket::testing ALIAS bracket_testing)
+target_include_directories(bracket_testing PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}/testing")
+target_link_libraries(bracket_testing PUBLIC bracket_api PRIVATE bracket_core)
+
 bracket_ship("${CMAKE_CURRENT_SOURCE_DIR}/data/imagenet-classes.tsv" imagenet-classes.tsv)
-bracket_ship("${PROJECT_SOURCE_DIR}/scenarios/demo-photos" demo-photos)
+bracket_ship("${PROJECT_SOURCE_DIR}/scenarios" scenarios)
+# The tiny model and its shapes serve `bracket plugins --test` and scenarios/shapes.toml.
+foreach(folder IN ITEMS maple shapes tiny-clip)
+    bracket_ship("${PROJECT_SOURCE_DIR}/tests/reference/${folder}" tests/reference/${folder})
+endforeach()

@@ -18,6 +18,8 @@ public:
     Prediction predict(Episode& episode, const Frames& frames) const override {
         const auto ballot =
             vote(episode.encode(episode.views(frames)).logits, keep_, temperature_ * episode.head().scale);
+        episode.trace("order", ballot.order);
+        episode.trace("tied", ballot.tied);
         episode.log("tie", static_cast<double>(ballot.tie));
         return Prediction::from_votes(ballot.votes);
     }

@@ -6,5 +6,11 @@ add_custom_command(OUTPUT version.cpp DEPENDS bracket_core ${git_log} VERBATIM
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(bracket ${sources} "${CMAKE_CURRENT_BINARY_DIR}/version.cpp")
-target_link_libraries(bracket PRIVATE bracket_core Boost::program_options opencv_imgproc)
+target_link_libraries(bracket PRIVATE bracket_core Boost::program_options nlohmann_json::nlohmann_json opencv_imgproc)
 add_dependencies(bracket bracket_plugins)
+install(TARGETS bracket RUNTIME DESTINATION bin)
+
+# new-plugin writes these into a project, so that it builds as Bracket did.
+set_source_files_properties(new_plugin.cpp PROPERTIES COMPILE_DEFINITIONS
+    "BRACKET_CMAKE=\"${CMAKE_COMMAND}\";BRACKET_GENERATOR=\"${CMAKE_GENERATOR}\"")
+bracket_ship("${CMAKE_CURRENT_SOURCE_DIR}/new_plugin" new_plugin)

@@ -49,6 +49,8 @@ Tensor Episode::distances(const std::vector<Views>& groups, const Source& source
     return at::stack(rows);
 }
 
+void Episode::trace(const std::string& /*name*/, const Tensor& /*value*/) {}
+
 Prediction Prediction::from_logits(const Tensor& logits) {
     return {.scores = logits.detach(), .confidence = logits.softmax(-1).max().item<double>()};
 }

@@ -3,6 +3,7 @@
 // All that a plugin needs to include. For more of LibTorch add <ATen/ops/NAME.h>, which compiles far faster than
 // <torch/torch.h>.
 
+#include <ATen/core/grad_mode.h>
 #include <ATen/ops/arange.h>
 #include <ATen/ops/cat.h>
 #include <ATen/ops/full.h>
@@ -11,6 +12,8 @@
 #include <ATen/ops/tensor.h>
 #include <ATen/ops/zeros.h>
 
+#include "core/api/adamw.hpp"
+#include "core/api/maple.hpp"
 #include "core/api/plugin.hpp"
 #include "core/api/toolbox.hpp"
 #include "sensors/base/error.hpp"

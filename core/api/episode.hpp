@@ -60,6 +60,8 @@ public:
 
     /// Stores a value for this episode in the results, under log/NAME.
     virtual void log(const std::string& name, double value) = 0;
+    /// Shows an intermediate value to a unit test. A run ignores it.
+    virtual void trace(const std::string& name, const Tensor& value);
 };
 
 }  // namespace bracket

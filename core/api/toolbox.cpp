@@ -32,7 +32,8 @@ Tensor most_certain(const Tensor& logits, double fraction) {
 }
 
 Ballot vote(const Tensor& logits, double fraction, double temperature) {
-    const auto ranked = logits.index_select(0, most_certain(logits, 1)).to(at::kDouble);
+    const auto order = most_certain(logits, 1);
+    const auto ranked = logits.index_select(0, order).to(at::kDouble);
     const auto voters = share_of(ranked.size(0), fraction);
     const auto kept = ranked.slice(0, 0, voters);
     const auto weights =
@@ -40,17 +41,16 @@ Ballot vote(const Tensor& logits, double fraction, double temperature) {
     auto votes = (weights / weights.sum(1, true)).sum(0).to(at::kFloat);
 
     const auto tied = votes.eq(votes.max());
-    if (tied.sum().item<std::int64_t>() == 1) return {.votes = votes};
+    Ballot ballot{.votes = votes, .order = order, .tied = tied.nonzero().flatten()};
+    if (ballot.tied.numel() <= 1) return ballot;
 
     const auto picks = ranked.slice(0, voters).argmax(1);
     const auto tied_picks = picks.masked_select(tied.index_select(0, picks));
-    if (tied_picks.numel() > 0) {
-        votes[tied_picks[0]] += 1;
-        return {.votes = votes, .tie = Tie::by_discarded_view};
-    }
     const auto judge = ranked[voters < ranked.size(0) ? voters : 0];
-    votes[judge.masked_fill(tied.logical_not(), -std::numeric_limits<double>::infinity()).argmax()] += 1;
-    return {.votes = votes, .tie = Tie::by_logits};
+    ballot.tie = tied_picks.numel() > 0 ? Tie::by_discarded_view : Tie::by_logits;
+    ballot.votes[ballot.tie == Tie::by_logits ? ballot.tied[judge.index_select(0, ballot.tied).argmax()]
+                                              : tied_picks[0]] += 1;
+    return ballot;
 }
 
 }  // namespace bracket

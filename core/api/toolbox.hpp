@@ -31,6 +31,8 @@ enum class Tie : std::uint8_t { none, by_discarded_view, by_logits };
 
 struct Ballot {
     Tensor votes;  ///< [classes], with the tie-breaking vote
+    Tensor order;  ///< the rows, by rising entropy
+    Tensor tied;   ///< the classes with the most votes before that
     Tie tie = Tie::none;
 };
 

@@ -118,4 +118,13 @@ Tensors read_weights(const std::filesystem::path& file, const Architecture& arch
     return std::move(renamer.weights);
 }
 
+Tensors copy_vision_weights(const Tensors& weights, std::string_view name_part) {
+    Tensors copies;
+    for (const auto& [name, weight] : weights) {
+        if (name.starts_with("vision.") && name.find(name_part) != std::string::npos) copies[name] = weight.clone();
+    }
+    if (copies.empty()) throw InputError(std::format("no weight of the vision tower has '{}' in its name", name_part));
+    return copies;
+}
+
 }  // namespace bracket

@@ -16,4 +16,7 @@ namespace bracket {
 /// Layers end in .weight and, if they have one, .bias.
 Tensors read_weights(const std::filesystem::path& file, const Architecture& architecture);
 
+/// Copies of the vision tower's weights whose names contain this text. Throws InputError if there are none.
+Tensors copy_vision_weights(const Tensors& weights, std::string_view name_part);
+
 }  // namespace bracket

@@ -6,6 +6,7 @@
 #include "core/encode/source.hpp"
 #include "core/model/templates.hpp"
 #include "core/model/tensor_file.hpp"
+#include "core/model/weights.hpp"
 #include "core/plugin/guard.hpp"
 #include "core/store/code_version.hpp"
 #include "core/store/progress.hpp"
@@ -31,7 +32,7 @@ public:
 
     Source source(const Taps& taps) override {
         try {
-            return source(taps, {}, scenario_->source.value_or(shipped("demo-photos")));
+            return source(taps, {}, scenario_->source.value_or(shipped("scenarios/demo-photos")));
         } catch (const InputError& error) {
             throw InputError(std::format("{} (the key is model.source)", error.what()));
         }
@@ -39,28 +40,27 @@ public:
 
     Source source(const Taps& taps, const Prompts& visual_prompts, const std::filesystem::path& from) override {
         auto loaded = load_source(*plan_->encoder, from, taps, visual_prompts, plan_->dataset.scenes);
-        run_->identity = hash_of(run_->identity, hash_tensors({loaded.moments.mean, loaded.moments.variance}));
+        record(from, hash_tensors({loaded.moments.mean, loaded.moments.variance}));
         return loaded;
     }
 
     Tensors read_tensors(const std::filesystem::path& file) override {
-        run_->identity = hash_of(run_->identity, hash_file(file));
+        record(file, hash_file(file));
         return read_tensor_file(file).tensors;
     }
 
     [[nodiscard]] Tensors weights(std::string_view name_part) const override {
-        Tensors copies;
-        for (const auto& [name, weight] : plan_->model->weights()) {
-            if (name.starts_with("vision.") && name.find(name_part) != std::string::npos) copies[name] = weight.clone();
-        }
-        if (copies.empty())
-            throw InputError(std::format("no weight of the vision tower has '{}' in its name", name_part));
-        return copies;
+        return copy_vision_weights(plan_->model->weights(), name_part);
     }
 
     [[nodiscard]] Tensor context() const override { return run_->task->context(); }
 
 private:
+    void record(const std::filesystem::path& file, const Hash& content) {
+        run_->identity = hash_of(run_->identity, content);
+        run_->files[file] = content;
+    }
+
     const Scenario* scenario_;
     const Plan* plan_;
     Run* run_;
@@ -116,6 +116,7 @@ Plan make_plan(const Scenario& scenario, Dataset dataset, const Classes& classes
         if (!task) task = make_task(*plan.model, classes, method);
         Run run{.method = &method, .task = task, .identity = hash_of(shared, method.hash())};
         for (const auto& instance : method.plugins) {
+            run.files[instance.source.file] = instance.source.content;
             RunSetup setup(scenario, plan, run, &instance == &method.policy());
             try {
                 call_plugin(instance.source, "before the run", [&] { instance.plugin->prepare(setup); });

@@ -30,7 +30,9 @@ bool is_whole_library(std::string_view bytes) {
            std::size_t{header.e_shnum} * header.e_shentsize <= bytes.size() - header.e_shoff;
 }
 
-PluginFile inspect(const fs::path& file) {
+}  // namespace
+
+PluginFile PluginFile::inspect(const fs::path& file) {
     PluginFile plugin{.file = file};
     try {
         const MappedFile mapped(file);
@@ -54,8 +56,6 @@ PluginFile inspect(const fs::path& file) {
     }
     return plugin;
 }
-
-}  // namespace
 
 void check_plugin_name(const std::string& name) {
     static const std::set<std::string> method_keys{"budget",    "candidates", "name", "repeats",
@@ -96,7 +96,8 @@ Catalogue::Catalogue(const std::vector<fs::path>& folders) {
         std::set<fs::path> files(fs::directory_iterator(folder, error), {});
         if (error) tell(std::format("warning: cannot list the plugin folder {}: {}", folder.string(), error.message()));
         for (const auto& file : files) {
-            if (file.extension() == ".so" && seen.insert(fs::weakly_canonical(file, error)).second) add(inspect(file));
+            if (file.extension() == ".so" && seen.insert(fs::weakly_canonical(file, error)).second)
+                add(PluginFile::inspect(file));
         }
     }
     std::ranges::sort(plugins_, {}, &PluginFile::name);

@@ -20,6 +20,8 @@ struct PluginFile {
     Hash content;
     std::string problem;  ///< why it cannot be used, naming the file; or empty
 
+    static PluginFile inspect(const std::filesystem::path& file);
+
     /// Throws InputError, naming the file, if the library does not load.
     [[nodiscard]] std::shared_ptr<Plugin> create(Parameters& parameters) const;
 };

@@ -22,6 +22,7 @@ void visit_attributes(Run& run, Visit visit) {
     visit("method", run.method);
     visit("seed", run.seed);
     visit("parameters", run.parameters);
+    visit("files", run.files);
     visit("model", run.model);
     visit("model_hash", run.model_hash);
     visit("device", run.device);

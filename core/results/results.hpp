@@ -12,6 +12,7 @@ struct RunResults {
     std::string method;
     int seed = 0;
     std::string parameters;
+    std::string files;
     std::string model;
     std::string model_hash;
     std::string device;

@@ -25,6 +25,7 @@ RunResults describe(const Plan& plan, const Run& run, const Classes& classes) {
                        .batch = plan.encoder->batch_size(),
                        .captures = plan.dataset.studio ? "simulated" : "none",
                        .identity = run.identity.hex()};
+    for (const auto& [file, content] : run.files) results.files += std::format("{} {}\n", content.hex(), file);
     for (const auto& [id, name] : classes) {
         results.class_ids.push_back(id);
         results.class_names.push_back(name);

@@ -9,6 +9,7 @@
 
 #include "core/model/safetensors.hpp"
 #include "core/plugin/guard.hpp"
+#include "core/run/uniform.hpp"
 
 namespace bracket {
 namespace {
@@ -189,10 +190,7 @@ Tensor MethodEpisode::class_features(const Prompts& text_prompts) {
 Tensors& MethodEpisode::state() { return state_(); }
 
 Tensor MethodEpisode::uniform(std::string_view purpose, int count) {
-    auto random = stage_->random().at("plugin").at(purpose);
-    auto values = at::empty({count}, at::kDouble);
-    std::generate_n(values.data_ptr<double>(), count, [&] { return random.uniform(); });
-    return values;
+    return uniform_tensor(stage_->random().at("plugin").at(purpose), count);
 }
 
 void MethodEpisode::log(const std::string& name, double value) {

@@ -32,12 +32,12 @@ public:
         }
     }
 
-    Failures play_all() {
+    Failures play_all(std::size_t most_episodes) {
         const auto total = std::ssize(streams_) * std::ssize(plan_->dataset.scenes);
         Progress progress("Running", "episodes", total, total - std::ssize(to_do_));
         // A worker sleeps while its views are encoded, so it takes more workers than lanes to keep the lanes fed.
         const int workers = plan_->encoder->pads_batches() ? 4 * thread_count() : thread_count() + 1;
-        parallel_for(to_do_.size(), workers, [&](std::size_t index) {
+        parallel_for(std::min(to_do_.size(), most_episodes), workers, [&](std::size_t index) {
             compute_on_this_thread_only();
             try {
                 play(*to_do_[index].first, to_do_[index].second);
@@ -111,6 +111,8 @@ private:
 
 }  // namespace
 
-Failures run_episodes(const Plan& plan, const std::filesystem::path& out) { return Scheduler(plan, out).play_all(); }
+Failures run_episodes(const Plan& plan, const std::filesystem::path& out, std::size_t most_episodes) {
+    return Scheduler(plan, out).play_all(most_episodes);
+}
 
 }  // namespace bracket

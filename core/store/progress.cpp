@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <atomic>
 #include <cmath>
 #include <format>
 #include <iostream>
@@ -11,11 +12,20 @@ namespace {
 
 bool on_terminal() { return ::isatty(STDERR_FILENO) != 0; }
 
+std::atomic<int> quiet_count = 0;
+
+void print(std::string_view text) {
+    if (quiet_count == 0) std::cerr << text;
+}
+
 constexpr std::string_view clear_line = "\r\x1b[K";
 
 }  // namespace
 
-void tell(std::string_view line) { std::cerr << std::format("{}{}\n", on_terminal() ? clear_line : "", line); }
+void tell(std::string_view line) { print(std::format("{}{}\n", on_terminal() ? clear_line : "", line)); }
+
+Quiet::Quiet() { ++quiet_count; }
+Quiet::~Quiet() { --quiet_count; }
 
 std::string format_duration(double seconds) {
     const auto whole = std::llround(seconds);
@@ -31,7 +41,7 @@ Progress::Progress(std::string task, std::string unit, std::int64_t total, std::
 }
 
 Progress::~Progress() {
-    if (on_terminal()) std::cerr << clear_line;
+    if (on_terminal()) print(clear_line);
 }
 
 void Progress::advance(std::int64_t steps) {
@@ -57,7 +67,7 @@ void Progress::draw() {
             std::chrono::duration<double>(now - start_).count() / static_cast<double>(done_ - done_at_start_);
         line += ", ETA " + format_duration(seconds_each * static_cast<double>(total_ - done_));
     }
-    std::cerr << (on_terminal() ? std::string(clear_line) + line : line + '\n');
+    print(on_terminal() ? std::string(clear_line) + line : line + '\n');
 }
 
 }  // namespace bracket

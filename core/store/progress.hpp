@@ -10,6 +10,15 @@ namespace bracket {
 /// Prints a line on standard error, clear of any progress line.
 void tell(std::string_view line);
 
+/// While one exists, `tell` and `Progress` print nothing.
+class Quiet {
+public:
+    Quiet();
+    Quiet(const Quiet&) = delete;
+    Quiet& operator=(const Quiet&) = delete;
+    ~Quiet();
+};
+
 /// "42 s", "3 min 05 s" or "2 h 10 min".
 std::string format_duration(double seconds);
 
