@@ -1,0 +1,56 @@
+#include "core/results/score.hpp"
+#include "core/results/summary.hpp"
+#include "sensors/base/random.hpp"
+#include "tests/support/support.hpp"
+
+namespace bracket::test {
+namespace {
+
+template <typename IsRight>
+RunResults run_of(int scenes, int episodes_each, IsRight is_right) {
+    RunResults run;
+    for (int scene = 0; scene < scenes; ++scene) {
+        for (int episode = 0; episode < episodes_each; ++episode) {
+            run.scene.push_back(std::to_string(scene));
+            run.label.push_back(1);
+            run.predicted.push_back(is_right(scene) ? 1 : 0);
+        }
+    }
+    return run;
+}
+
+}  // namespace
+
+TEST_CASE("Intervals are Wilson's, and copies of a scene do not narrow them") {
+    // The examples of Newcombe (1998), Statistics in Medicine 17, 857.
+    for (const auto& [right, scenes, low, high] :
+         {std::tuple{81, 263, 25.53, 36.62}, {15, 148, 6.24, 16.05}, {0, 20, 0.0, 16.11}, {1, 29, 0.61, 17.18}}) {
+        for (const int copies : {1, 6}) {
+            const auto found = score(run_of(scenes, copies, [&](int scene) { return scene < right; }));
+            CHECK(std::cmp_equal(found.scenes, scenes));
+            CHECK_THAT(found.ci_low, WithinAbs(low, 0.005));
+            CHECK_THAT(found.ci_high, WithinAbs(high, 0.005));
+        }
+    }
+}
+
+TEST_CASE("Intervals cover the truth 95% of the time when scenes differ in difficulty") {
+    Random random(0);
+    constexpr int studies = 2000;
+    int covered = 0;
+    for (int study = 0; study < studies; ++study) {
+        // A scene's chance is the square root of a uniform value, whose mean is 2/3.
+        const auto found = score(
+            run_of(60, 4, [&](int scene) { return random.uniform() < std::sqrt(Random(study).at(scene).uniform()); }));
+        covered += found.ci_low < 200.0 / 3 && 200.0 / 3 < found.ci_high ? 1 : 0;
+    }
+    CHECK_THAT(static_cast<double>(covered) / studies, WithinAbs(0.95, 0.02));  // Four standard errors.
+}
+
+TEST_CASE("A method's name stays text in CSV") {
+    auto run = run_of(2, 1, [](int) { return true; });
+    run.method = "=SUM(1,\"2\")";
+    CHECK_THAT(summary_csv({run}), ContainsSubstring("\n\"'=SUM(1,\"\"2\"\")\",2,100.0000,"));
+}
+
+}  // namespace bracket::test

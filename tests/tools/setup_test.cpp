@@ -1,0 +1,69 @@
+// ./bracket on a machine that lacks something. Nothing is installed: the programs that it calls are stand-ins.
+
+#include "tests/support/support.hpp"
+
+namespace bracket::test {
+namespace {
+
+class BareMachine {
+public:
+    BareMachine() {
+        for (const auto* file : {"bracket", "environment.yml", "tools/setup/setup.sh"}) {
+            write_file(checkout() / file, read_file(source_tree() / file));
+        }
+        fs::create_directories(folder_ / "bin");
+        for (const std::string tool :
+             {"bash", "dirname", "flock", "getconf", "mkdir", "readlink", "rm", "sed", "tail", "uname"}) {
+            const auto found = must_run({"bash", "-c", "type -P " + tool}).out;
+            fs::create_symlink(found.substr(0, found.size() - 1), folder_ / "bin" / tool);
+        }
+    }
+
+    [[nodiscard]] fs::path checkout() const { return folder_ / "a checkout"; }
+
+    void provide(const std::string& program, const std::string& script) const {
+        write_file(folder_ / "bin" / program, "#!/bin/sh\n" + script + '\n');
+        fs::permissions(folder_ / "bin" / program, fs::perms::owner_all);
+    }
+
+    [[nodiscard]] Finished set_up() const {
+        return run_program(
+            {"env", "-i", "PATH=" + (folder_ / "bin").string(), "bash", checkout() / "bracket", "setup"});
+    }
+
+private:
+    TemporaryFolder folder_;
+};
+
+}  // namespace
+
+TEST_CASE("Set-up refuses another platform before it downloads anything") {
+    const BareMachine machine;
+    machine.provide("uname", "echo Darwin arm64");
+    machine.provide("micromamba", "echo downloading");
+    const auto finished = machine.set_up();
+    CHECK(finished.code == 2);
+    CHECK_THAT(finished.err, ContainsSubstring("Darwin arm64") && ContainsSubstring("Linux on x86-64") &&
+                                 !ContainsSubstring("downloading"));
+}
+
+TEST_CASE("Set-up says how to get an installer") {
+    const auto finished = BareMachine().set_up();
+    CHECK(finished.code == 2);
+    CHECK_THAT(finished.err, ContainsSubstring("needs micromamba, mamba or conda") && ContainsSubstring("https://"));
+}
+
+TEST_CASE("Set-up starts an interrupted installation afresh, and does not repeat a finished one") {
+    const BareMachine machine;
+    const auto leftover = machine.checkout() / ".env/build/half-written";
+    machine.provide("conda", R"(mkdir -p "$5/half-written"; exit 1)");
+    CHECK_THAT(machine.set_up().err, ContainsSubstring("the installation failed"));
+    REQUIRE(fs::exists(leftover));
+
+    machine.provide("conda", R"(mkdir -p "$5"; echo "asked for: $*")");
+    CHECK_THAT(machine.set_up().err, ContainsSubstring("asked for: create") && ContainsSubstring("libtorch"));
+    CHECK(!fs::exists(leftover));
+    CHECK_THAT(machine.set_up().err, !ContainsSubstring("asked for"));
+}
+
+}  // namespace bracket::test
