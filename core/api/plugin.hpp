@@ -60,12 +60,12 @@ Plugin* create_plugin(Parameters& parameters) {
 }  // namespace bracket
 
 /// Goes up whenever a compiled plugin would no longer fit these headers.
-#define BRACKET_API_VERSION 1
+#define BRACKET_API_VERSION "1"
 
 #define BRACKET_QUOTED(text) #text
 #define BRACKET_TEXT(macro) BRACKET_QUOTED(macro)
 
-#if defined(_LIBCPP_VERSION)
+#ifdef _LIBCPP_VERSION
 #define BRACKET_CXX_ABI "libc++"
 #elif defined(_GLIBCXX_DEBUG)
 #define BRACKET_CXX_ABI "libstdc++ in debug mode"
@@ -76,9 +76,9 @@ Plugin* create_plugin(Parameters& parameters) {
 #endif
 
 /// What a plugin and the harness must agree on.
-#define BRACKET_COMPATIBILITY                                                                        \
-    "plugin API " BRACKET_TEXT(BRACKET_API_VERSION) ", " BRACKET_CXX_ABI ", LibTorch " BRACKET_TEXT( \
-        TORCH_VERSION_MAJOR) "." BRACKET_TEXT(TORCH_VERSION_MINOR)
+#define BRACKET_COMPATIBILITY                              \
+    "plugin API " BRACKET_API_VERSION ", " BRACKET_CXX_ABI \
+    ", LibTorch " BRACKET_TEXT(TORCH_VERSION_MAJOR) "." BRACKET_TEXT(TORCH_VERSION_MINOR)
 
 #define BRACKET_RECORD_MARK "\177Bracket plugin\n"
 

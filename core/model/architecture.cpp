@@ -26,7 +26,7 @@ void with_json(const std::filesystem::path& file, Read read) {
 
 /// Saved configs leave out a value that is the default, or write null for it.
 template <typename Value>
-Value value_or(const Json& config, const std::string& key, Value fallback) {
+Value value_or(const Json& config, const std::string& key, const Value& fallback) {
     return config.contains(key) && !config.at(key).is_null() ? config.at(key).get<Value>() : fallback;
 }
 

@@ -41,7 +41,7 @@ std::string gpu_name() {
 
 c10::Device choose_device(const std::string& name) {
     if (name == "cpu") return c10::kCPU;
-    const auto cards = static_cast<int>(torch::cuda::device_count());
+    const int cards = static_cast<unsigned char>(torch::cuda::device_count());
     if (name == "auto") return cards > 0 ? c10::Device(c10::kCUDA, 0) : c10::kCPU;
     for (int card = 0; card < cards; ++card) {
         if (name == "cuda" || name == std::format("cuda:{}", card))

@@ -112,7 +112,7 @@ private:
     }
 
     void reduce(const std::vector<const Object*>& call) {
-        const std::string_view name = call[0]->kind == Kind::global ? call[0]->text : std::string_view();
+        const auto name = call[0]->kind == Kind::global ? call[0]->text : "";
         const auto& arguments = call[1]->items;
         if (name == "collections.OrderedDict") {
             push({.kind = Kind::dictionary});
@@ -155,7 +155,8 @@ private:
     template <typename Number>
     Number number() {
         Number value{};
-        std::memcpy(&value, take(sizeof value).data(), sizeof value);
+        const auto bytes = take(sizeof value);
+        std::memcpy(&value, bytes.data(), bytes.size());
         return value;
     }
 

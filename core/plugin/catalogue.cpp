@@ -93,7 +93,7 @@ Catalogue::Catalogue(const std::vector<fs::path>& folders) {
     std::set<fs::path> seen;
     for (const auto& folder : search) {
         std::error_code error;
-        std::set<fs::path> files(fs::directory_iterator(folder, error), {});
+        const std::set<fs::path> files(fs::directory_iterator(folder, error), {});
         if (error) tell(std::format("warning: cannot list the plugin folder {}: {}", folder.string(), error.message()));
         for (const auto& file : files) {
             if (file.extension() == ".so" && seen.insert(fs::weakly_canonical(file, error)).second)

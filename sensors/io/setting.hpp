@@ -55,7 +55,7 @@ public:
 
     /// Runs `read`, and adds this setting's place to any InputError that it throws.
     template <typename Read>
-    auto blame(Read read) const {
+    [[nodiscard]] auto blame(Read read) const {
         try {
             return read();
         } catch (const InputError& error) {

@@ -71,7 +71,7 @@ TEST_CASE("Noise follows the photon transfer curve at any ISO and binning") {
 TEST_CASE("Diffraction has the transfer function of a round aperture") {
     // At half the cut-off frequency, 1/(wavelength x N), the modulation is 0.391.
     constexpr double period_px = 16;
-    cv::Mat3f waves(64, 512);
+    const cv::Mat3f waves(64, 512);
     for (int x = 0; x < waves.cols; ++x) waves.col(x).setTo(1 + std::cos(2 * std::numbers::pi * x / period_px));
     const auto blurred = diffract(waves, 16, 2 * 0.54 * 16 / period_px);
     CHECK_THAT((blurred(32, 256)[1] - blurred(32, 264)[1]) / 2, WithinAbs(0.391, 0.005));

@@ -32,7 +32,7 @@ struct Served {
     std::string etag;
 };
 
-bool use_one(std::atomic<int>& faults) { return faults > 0 && faults-- > 0; }
+bool use_one(std::atomic<int>& faults) { return faults.fetch_sub(1) > 0; }
 
 }  // namespace
 
@@ -95,8 +95,8 @@ struct MockHub::Server {
     std::list<ScopedVariable> variables;
 };
 
-MockHub::MockHub(const std::string& repository, const fs::path& folder)
-    : repository_(repository), server_(std::make_unique<Server>()) {
+MockHub::MockHub(std::string repository, const fs::path& folder)
+    : repository_(std::move(repository)), server_(std::make_unique<Server>()) {
     for (const auto& entry : fs::directory_iterator(folder))
         server_->files.emplace(entry.path().filename(), entry.path());
     server_->http.Get(".*", [this](const httplib::Request& request, httplib::Response& response) {

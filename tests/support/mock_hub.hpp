@@ -12,7 +12,7 @@ namespace bracket::test {
 /// host name.
 class MockHub {
 public:
-    MockHub(const std::string& repository, const fs::path& folder);
+    MockHub(std::string repository, const fs::path& folder);
     MockHub(const MockHub&) = delete;
     MockHub& operator=(const MockHub&) = delete;
     ~MockHub();

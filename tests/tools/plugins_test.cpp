@@ -109,7 +109,7 @@ TEST_CASE("The examples build outside the tree against an installation, and work
     const TemporaryFolder folder;
     must_run({cmake_program(), "--install", install_prefix(), "--prefix", folder / "installed"});
     const auto bracket = folder / "installed/bin/bracket";
-    const auto generator =
+    const auto* generator =
         read_file(install_prefix() / "CMakeCache.txt").find("CMAKE_GENERATOR:INTERNAL=Ninja") == std::string::npos
             ? "Unix Makefiles"
             : "Ninja";

@@ -197,7 +197,7 @@ TEST_CASE("A plugin that throws or returns nonsense fails its own run only") {
 }
 
 TEST_CASE("A plugin that crashes is named, and finished work is kept") {
-    Study study(methods({"lens", "faulty"}) + "faulty = {fault = 'crash', after = 5}");
+    const Study study(methods({"lens", "faulty"}) + "faulty = {fault = 'crash', after = 5}");
     const auto finished = run_bracket(study.command("out", {faulty_folder()}));
     CHECK(finished.code == 128 + SIGSEGV);
     CHECK_THAT(finished.err, ContainsSubstring("faulty.so) crashed on the scene"));

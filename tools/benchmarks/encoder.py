@@ -29,7 +29,8 @@ def bracket_rate(photos: Path, precision: str, scenes: int) -> float:
             f"data = {{kind = 'photos', classes = 'imagenet', limit = {scenes}}}\n"
             "[[method]]\nuse = 'zero'\n"
         )
-        command = [ROOT / "bracket", "run", scenario, "--set", f"data.path={photos}", "--device", "cpu", "-o", folder]
+        options = ["--set", f"data.path={photos}", "--device", "cpu", "--out", folder]
+        command = [str(ROOT / "bracket"), "run", str(scenario), *options]
         environment = os.environ | {"BRACKET_CACHE": folder}
         log = subprocess.run(command, env=environment, capture_output=True, text=True, check=True).stderr
     return float(re.findall(r"\(([\d.]+) a second\)", log)[0])
