@@ -4,6 +4,10 @@ channels:
   - nodefaults
 dependencies:
   - icu >=73
+  - libhwy >=1.1,<2
+  - libraw >=0.21,<0.23
+  - libtiff >=4.5,<5
+  - openexr >=3.1,<4
   - libzip >=1.10,<2
   - gxx >=14,<16
   - cmake >=3.25

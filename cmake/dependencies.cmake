@@ -11,6 +11,8 @@ find_package(tomlplusplus 3.3 REQUIRED)
 find_package(CURL 7.85 REQUIRED)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(ICU REQUIRED COMPONENTS uc i18n)
+find_package(hwy 1.1 CONFIG REQUIRED)
+find_package(OpenEXR 3.1 CONFIG REQUIRED)
 
 if(OpenCV_VERSION VERSION_LESS 4.10)
     message(FATAL_ERROR "Bracket needs OpenCV 4.10 or later, and found ${OpenCV_VERSION}")
@@ -19,7 +21,7 @@ if(TORCH_CXX_FLAGS MATCHES "_GLIBCXX_USE_CXX11_ABI=0")
     message(FATAL_ERROR "This LibTorch has the old C++ ABI, so it cannot link with OpenCV")
 endif()
 
-# xxHash has no CMake package on most systems, and libzip's requires its command-line tools.
+# On most systems these have no CMake package, or one that requires their command-line tools.
 function(bracket_find_library name header)
     find_path(${name}_INCLUDE_DIR ${header} REQUIRED)
     find_library(${name}_LIBRARY ${name} REQUIRED)
@@ -29,3 +31,5 @@ function(bracket_find_library name header)
 endfunction()
 bracket_find_library(xxhash xxhash.h)
 bracket_find_library(zip zip.h)
+bracket_find_library(raw_r libraw/libraw.h)
+bracket_find_library(tiff tiffio.h)

@@ -10,7 +10,7 @@ target_link_libraries(bracket_core
     PRIVATE Boost::headers CURL::libcurl DNNL::dnnl HighFive::HighFive ICU::i18n ICU::uc OpenMP::OpenMP_CXX
             OpenSSL::Crypto external::xxhash external::zip nlohmann_json::nlohmann_json opencv_imgproc ${CMAKE_DL_LIBS})
 bracket_code_version(bracket_core frames sensors core/data)
-bracket_code_version(bracket_core encodings core/api core/model core/encode sensors/base)
+bracket_code_version(bracket_core encodings core/api core/model core/encode sensors/base sensors/io)
 bracket_code_version(bracket_core harness sensors core)
 
 bracket_library(bracket_testing testing)
@@ -20,6 +20,7 @@ target_link_libraries(bracket_testing PUBLIC bracket_api PRIVATE bracket_core)
 
 bracket_ship("${CMAKE_CURRENT_SOURCE_DIR}/data/imagenet-classes.tsv" imagenet-classes.tsv)
 bracket_ship("${PROJECT_SOURCE_DIR}/scenarios" scenarios)
+bracket_ship("${PROJECT_SOURCE_DIR}/results/published" published)
 # The tiny model and its shapes serve `bracket plugins --test` and scenarios/shapes.toml.
 foreach(folder IN ITEMS maple shapes tiny-clip)
     bracket_ship("${PROJECT_SOURCE_DIR}/tests/reference/${folder}" tests/reference/${folder})

@@ -9,14 +9,15 @@ using namespace bracket;
 class Auto final : public CapturePolicy {
 public:
     explicit Auto(Parameters& parameters)
-        : spot_(parameters.choice("metering", {"average", "spot"}, "Meter the whole frame, or its centre") == "spot") {}
+        : metering_(parse_metering(parameters.choice("metering", metering_names(), "What the light meter looks at"))),
+          compensation_stops_(
+              parameters.number("compensation", 0, {.low = -20, .high = 20}, "Stops brighter than the meter says")) {}
 
-    Frames capture(Episode& episode) const override {
-        return {episode.shoot_auto(spot_ ? Metering::spot : Metering::average)};
-    }
+    Frames capture(Episode& episode) const override { return {episode.shoot_auto(metering_, compensation_stops_)}; }
 
 private:
-    bool spot_;
+    Metering metering_;
+    double compensation_stops_;
 };
 
 }  // namespace

@@ -3,10 +3,13 @@ bracket_library(bracket_base base)
 target_link_libraries(bracket_base PRIVATE Boost::headers external::xxhash)
 
 bracket_library(bracket_sensors io scene optics pixel isp camera)
-target_compile_definitions(bracket_sensors PRIVATE BOOST_DLL_USE_STD_FS)
+target_compile_definitions(bracket_sensors PRIVATE BOOST_DLL_USE_STD_FS
+    # That leaves SSE2, AVX2 and AVX-512. The others would only lengthen the build.
+    "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SSE4|HWY_AVX3_DL|HWY_AVX3_ZEN4|HWY_AVX3_SPR)")
 target_link_libraries(bracket_sensors
     PUBLIC bracket_base opencv_core
-    PRIVATE opencv_imgproc opencv_imgcodecs Boost::headers tomlplusplus::tomlplusplus ${CMAKE_DL_LIBS})
+    PRIVATE opencv_imgproc opencv_imgcodecs Boost::headers tomlplusplus::tomlplusplus hwy::hwy OpenEXR::OpenEXR
+            external::raw_r external::tiff ${CMAKE_DL_LIBS})
 
 bracket_ship("${CMAKE_CURRENT_SOURCE_DIR}/profiles/cameras" cameras)
 bracket_ship("${CMAKE_CURRENT_SOURCE_DIR}/profiles/rigs" rigs)

@@ -20,7 +20,7 @@ target_compile_definitions(outside_code PRIVATE PLUGIN_FILE="")
 file(GLOB sources CONFIGURE_DEPENDS support/*.cpp sensors/*.cpp core/*.cpp plugins/*.cpp tools/*.cpp)
 add_executable(bracket_tests ${sources})
 target_link_libraries(bracket_tests PRIVATE bracket_core Bracket::testing Boost::headers Catch2::Catch2 OpenSSL::Crypto
-    httplib::httplib nlohmann_json::nlohmann_json opencv_imgproc)
+    httplib::httplib nlohmann_json::nlohmann_json opencv_imgproc hwy::hwy OpenEXR::OpenEXR)
 set_source_files_properties(support/support.cpp PROPERTIES COMPILE_DEFINITIONS
     "SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";CMAKE_PROGRAM=\"${CMAKE_COMMAND}\"")
 add_dependencies(bracket_tests bracket faulty unresolved old_abi outside_code)

@@ -12,3 +12,9 @@ dependencies:
   - scipy
   - safetensors
   - open-clip-torch
+  - timm
+  - tifffile
+  - pip
+  - pip:
+      - OpenEXR>=3.3,<4
+      - rawpy>=0.24

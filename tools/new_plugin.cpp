@@ -64,6 +64,7 @@ int new_plugin(const Arguments& arguments) {
         throw InputError(std::format("{} already exists; choose another folder with --out", folder.string()));
     }
 
+    const auto scenarios = fs::canonical(shipped("scenarios"));
     const auto source_name = name == "test" ? "plugin.cpp" : name + ".cpp";
     const auto write = [&](const std::string& from, const std::string& to) {
         auto text = read_file(shipped("new_plugin") / from);
@@ -72,8 +73,8 @@ int new_plugin(const Arguments& arguments) {
         boost::replace_all(text, "@NAME@", name);
         boost::replace_all(text, "MyMethod", class_name(name, role));
         boost::replace_all(text, "@BASELINE@", role == "policy" ? "lens" : "zero");
-        boost::replace_all(text, "@PHOTOS@",
-                           Json(fs::weakly_canonical(shipped("scenarios/demo-photos")).string()).dump());
+        boost::replace_all(text, "@PHOTOS@", Json((scenarios / "demo-photos").string()).dump());
+        boost::replace_all(text, "@SOURCE@", Json((scenarios / "vit-source.safetensors").string()).dump());
         write_file(folder / to, text);
     };
     write(role + ".cpp", source_name);

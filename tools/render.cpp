@@ -5,9 +5,9 @@
 
 #include "sensors/base/error.hpp"
 #include "sensors/camera/exposure_grid.hpp"
-#include "sensors/camera/simulator.hpp"
+#include "sensors/camera/studio.hpp"
 #include "sensors/io/files.hpp"
-#include "sensors/scene/rig.hpp"
+#include "sensors/io/setting.hpp"
 #include "tools/command.hpp"
 
 namespace bracket {
@@ -21,9 +21,14 @@ public:
           sheet_((rows * (picture_.height + caption_px)) + gap_px, (columns * (picture_.width + gap_px)) + gap_px,
                  cv::Vec3b::all(96)) {}
 
-    void place(const Image& image, int column, int row, const std::string& caption) {
+    void place(Image image, int column, int row, const std::string& caption) {
         const cv::Point corner(gap_px + (column * (picture_.width + gap_px)),
                                gap_px + (row * (picture_.height + caption_px)));
+        // Exact halving has a fast path, which a general ratio does not.
+        while (image.cols >= 2 * picture_.width && image.rows >= 2 * picture_.height) {
+            const cv::Size half = image.size() / 2;
+            cv::resize(image(cv::Rect({}, half * 2)), image, half, 0, 0, cv::INTER_AREA);
+        }
         cv::resize(image, sheet_(cv::Rect(corner, picture_)), picture_, 0, 0, cv::INTER_AREA);
         cv::putText(sheet_, caption, corner + cv::Point(0, picture_.height + 15), cv::FONT_HERSHEY_SIMPLEX, 0.42,
                     cv::Scalar::all(255), 1, cv::LINE_AA);
@@ -40,13 +45,12 @@ private:
     Image sheet_;
 };
 
-Image contact_sheet(Simulator& simulator, const Image& photograph, Metering metering, const Random& noise) {
+Image contact_sheet(Simulator& simulator, const Exposure& metered, const Random& noise) {
     const ExposureGrid grid;
     const auto columns = static_cast<int>(grid.isos.size() * grid.shutters_s.size());
-    ContactSheet sheet(photograph.size(), columns, 1 + static_cast<int>(grid.f_numbers.size()));
-    const auto metered = simulator.meter(metering);
-    sheet.place(photograph, 0, 0, "the photograph");
-    sheet.place(simulator.capture(metered, noise.at(metered)), 1, 0, "auto: " + to_string(metered));
+    const auto automatic = simulator.capture(metered, noise.at(metered));
+    ContactSheet sheet(automatic.size(), columns, 1 + static_cast<int>(grid.f_numbers.size()));
+    sheet.place(automatic, 0, 0, "auto: " + to_string(metered));
     for (int index = 0; const auto& exposure : grid.all()) {
         sheet.place(simulator.capture(exposure, noise.at(exposure)), index % columns, 1 + (index / columns),
                     std::format("{}: {}", index + 1, to_string(exposure)));
@@ -55,58 +59,76 @@ Image contact_sheet(Simulator& simulator, const Image& photograph, Metering mete
     return sheet.image();
 }
 
-int render(const Arguments& arguments) {
-    const auto out = arguments.required("out");
-    const bool manual = arguments.has("iso") || arguments.has("shutter") || arguments.has("aperture");
-    if (manual == (arguments.has("auto") || arguments.has("grid"))) {
-        throw InputError("give either --iso, --shutter and --aperture, or --auto, or --grid");
-    }
+Studio read_studio(const Arguments& arguments) {
     const auto profile = [&](const char* option, const char* folder, const char* fallback) {
         const auto name = arguments.get(option, fallback);
         return find_profile(folder, name, name);
     };
-    const auto rig = Rig::load(profile("rig", "rigs", "es-screen"));
-    const auto photograph = read_image(arguments.operands.front());
-    if (std::error_code absent; std::filesystem::equivalent(out, arguments.operands.front(), absent)) {
-        throw InputError(std::format("{} is the scene itself; write the capture to another file", out));
-    }
-    Simulator simulator(CameraProfile::load(profile("camera", "cameras", "canon-eos-rp")),
-                        rig.stage(photograph, rig.light(arguments.get("light", rig.lights.front().name))), rig.binning);
-    const auto metering =
-        arguments.choice("metering", {"average", "spot"}) == "spot" ? Metering::spot : Metering::average;
-    const Random noise(arguments.whole_numbers("seed", "0").front());
+    Setting changes;
+    for (const auto& assignment : arguments.all("set")) changes.assign(assignment, "--set");
+    Studio studio(profile("camera", "cameras", default_camera),
+                  profile("rig", "rigs", is_hdr_name(arguments.operands.front()) ? "free" : default_rig), changes);
+    changes.refuse_unknown_keys();
+    return studio;
+}
 
-    if (arguments.has("grid")) {
-        write_image(out, contact_sheet(simulator, photograph, metering, noise));
-        return 0;
-    }
+int render(const Arguments& arguments) {
+    const std::filesystem::path scene = arguments.operands.front();
+    const auto out = arguments.required("out");
+    const bool as_raw = extension_of(out) == ".dng";
+    const bool manual = arguments.has("iso") || arguments.has("shutter") || arguments.has("aperture");
+    if (manual == (arguments.has("auto") || arguments.has("grid")))
+        throw InputError("give either --iso, --shutter and --aperture, or --auto, or --grid");
+    if (as_raw ? arguments.has("grid") : !is_image_name(out))
+        throw InputError(out + ": the name must end in .png, .jpg or .tiff, or for one capture in .dng");
+    if (std::error_code absent; std::filesystem::equivalent(out, scene, absent))
+        throw InputError(out + " is the scene itself; write the capture to another file");
+
+    auto studio = read_studio(arguments);
+    if (as_raw || arguments.has("native")) studio.rig.megapixels = std::numeric_limits<double>::infinity();
+    auto simulator = studio.point_at(scene, arguments.get("light", studio.rig.lights.front().name));
+    const Random noise(arguments.whole_numbers("seed", "0").front());
     const auto exposure = manual ? Exposure{.iso = parse_iso(arguments.required("iso")),
                                             .shutter_s = parse_shutter_s(arguments.required("shutter")),
                                             .f_number = parse_f_number(arguments.required("aperture"))}
-                                 : simulator.meter(metering);
-    write_image(out, simulator.capture(exposure, noise.at(exposure)));
+                                 : simulator.meter(parse_metering(arguments.get("metering", "average")));
+    if (arguments.has("grid")) {
+        write_image(out, contact_sheet(simulator, exposure, noise));
+        return 0;
+    }
+    if (as_raw) {
+        const auto raw = simulator.expose(exposure, noise.at(exposure));
+        write_dng(out, raw, simulator.isp().neutral(raw), studio.camera.name);
+    } else {
+        write_image(out, simulator.capture(exposure, noise.at(exposure)));
+    }
     std::cout << to_string(exposure) << '\n';
     return 0;
 }
 
-const bool registered =
-    add_command({.name = "render",
-                 .operands = "PHOTO",
-                 .summary = "Simulates one capture of a photograph, or a contact sheet",
-                 .options = {{"out,o", "FILE", "a .png, .jpg or .tiff file to write"},
-                             {"iso", "ISO", "such as 400"},
-                             {"shutter", "TIME", "such as 1/60, 0.25 or 16.7ms"},
-                             {"aperture", "N", "such as 5.6 or f/5.6"},
-                             {"auto", "", "let the camera choose the exposure"},
-                             {"grid", "", "draw auto-exposure and the 27 exposures of ImageNet-ES"},
-                             {"metering", "MODE", "average (the default) or spot"},
-                             {"camera", "CAMERA", "a shipped profile or a .toml file; the default is canon-eos-rp"},
-                             {"rig", "RIG", "a shipped rig or a .toml file; the default is es-screen"},
-                             {"light", "LIGHT", "one of the rig's lights; the default is the first by name"},
-                             {"seed", "N", "for the noise; the default is 0"}},
-                 .examples = {"bracket render cat.jpg --iso 2000 --shutter 1/60 --aperture 9 -o capture.png",
-                              "bracket render cat.jpg --grid --light l5 -o sheet.jpg"},
-                 .run = render});
+const bool registered = add_command(
+    {.name = "render",
+     .operands = "SCENE",
+     .summary = "Simulates one capture of a photograph or HDR scene, or a contact sheet",
+     .options = {{"out,o", "FILE", "a .dng, .png, .jpg or .tiff file to write"},
+                 {"iso", "ISO", "such as 400"},
+                 {"shutter", "TIME", "such as 1/60, 0.25 or 16.7ms"},
+                 {"aperture", "N", "such as 5.6 or f/5.6"},
+                 {"auto", "", "let the camera choose the exposure"},
+                 {"grid", "", "draw auto-exposure and the 27 exposures of ImageNet-ES"},
+                 {"metering", "MODE", "average (the default), centre-weighted, spot or highlight"},
+                 {"camera", "CAMERA", "a shipped profile or a .toml file; the default is canon-eos-rp"},
+                 {"rig", "RIG",
+                  "a shipped rig or a .toml file; the default is es-screen, or free for an HDR or RAW file"},
+                 {"set", "KEY=VALUE", "changes a key of the camera or the rig, such as rig.subject.white_cd_m2=50",
+                  true},
+                 {"native", "", "render every sensor pixel that the subject covers, as .dng always does"},
+                 {"light", "LIGHT", "one of the rig's lights; the default is the first by name"},
+                 {"seed", "N", "for the noise; the default is 0"}},
+     .examples = {"bracket render cat.jpg --iso 2000 --shutter 1/60 --aperture 9 -o capture.png",
+                  "bracket render cat.jpg --grid --rig night-motion -o sheet.jpg",
+                  "bracket render street.exr --auto --set camera.auto_exposure.compensation_stops=-1 -o capture.dng"},
+     .run = render});
 
 }  // namespace
 }  // namespace bracket

@@ -23,8 +23,8 @@ public:
     /// A simulated camera takes any exposure within its limits. Shooting one again gives fresh noise.
     virtual Frame shoot(const Exposure& exposure) = 0;
     Frames shoot(const std::vector<Exposure>& exposures);
-    virtual Frame shoot_auto(Metering metering) = 0;
-    Frame shoot_auto() { return shoot_auto(Metering::average); }
+    virtual Frame shoot_auto(Metering metering, double compensation_stops) = 0;
+    Frame shoot_auto(Metering metering = Metering::average) { return shoot_auto(metering, 0); }
 
     /// The frame's RGB bytes, [height, width, 3].
     virtual Tensor pixels(const Frame& frame) = 0;

@@ -27,7 +27,7 @@ public:
     /// The first choice is the default.
     virtual std::string choice(const std::string& name, const std::vector<std::string>& choices,
                                const std::string& help) = 0;
-    /// Relative to the scenario. A file's content becomes part of the run's identity.
+    /// A file or folder, relative to the scenario. Its content becomes part of the run's identity.
     virtual std::optional<std::filesystem::path> file(const std::string& name, const std::string& help) = 0;
 };
 

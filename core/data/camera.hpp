@@ -28,7 +28,7 @@ public:
     /// Throws InputError if the camera does not offer this exposure.
     virtual void check(const Exposure& exposure) const = 0;
     /// What auto-exposure would choose, with NaN for what is not known.
-    virtual Exposure meter(Metering metering) = 0;
+    virtual Exposure meter(Metering metering, double compensation_stops) = 0;
     virtual Image capture(const Shot& shot) = 0;
 };
 

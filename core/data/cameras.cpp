@@ -4,7 +4,6 @@
 
 #include "core/store/code_version.hpp"
 #include "sensors/base/error.hpp"
-#include "sensors/camera/simulator.hpp"
 
 namespace bracket {
 namespace {
@@ -15,23 +14,20 @@ public:
         : studio_(&studio),
           file_(photo.file),
           light_(light),
-          key_(hash_of(code_version::frames, studio.files, photo.content, light)) {}
+          key_(hash_of(code_version::frames, studio.resolved, photo.content, light)) {}
 
     [[nodiscard]] Hash key() const override { return key_; }
     [[nodiscard]] Hash key(const Shot& shot) const override {
         return hash_of(key_, shot.exposure.iso, shot.exposure.shutter_s, shot.exposure.f_number, shot.noise.key());
     }
     void check(const Exposure& exposure) const override { studio_->camera.check(exposure); }
-    Exposure meter(Metering metering) override { return simulator().meter(metering); }
+    Exposure meter(Metering metering, double compensation_stops) override {
+        return simulator().meter(metering, compensation_stops);
+    }
     Image capture(const Shot& shot) override { return simulator().capture(shot.exposure, shot.noise); }
 
 private:
-    Simulator& simulator() {
-        const auto& rig = studio_->rig;
-        if (!simulator_)
-            return simulator_.emplace(studio_->camera, rig.stage(read_image(file_), rig.light(light_)), rig.binning);
-        return *simulator_;
-    }
+    Simulator& simulator() { return simulator_ ? *simulator_ : simulator_.emplace(studio_->point_at(file_, light_)); }
 
     const Studio* studio_;
     std::filesystem::path file_;
@@ -49,7 +45,7 @@ public:
     void check(const Exposure& /*exposure*/) const override {
         throw InputError("plain photographs offer no exposures");
     }
-    Exposure meter(Metering /*metering*/) override { return {}; }
+    Exposure meter(Metering /*metering*/, double /*compensation_stops*/) override { return {}; }
     Image capture(const Shot& /*shot*/) override { return read_image(file_); }
 
 private:
@@ -58,11 +54,6 @@ private:
 };
 
 }  // namespace
-
-Studio::Studio(const std::filesystem::path& camera_file, const std::filesystem::path& rig_file)
-    : camera(CameraProfile::load(camera_file)),
-      rig(Rig::load(rig_file)),
-      files(hash_of(hash_file(camera_file), hash_file(rig_file))) {}
 
 std::unique_ptr<Camera> simulated_camera(const Studio& studio, const Photo& photo, const std::string& light) {
     return std::make_unique<SimulatedCamera>(studio, photo, light);

@@ -4,19 +4,9 @@
 
 #include "core/data/camera.hpp"
 #include "core/data/photos.hpp"
-#include "sensors/camera/profile.hpp"
-#include "sensors/scene/rig.hpp"
+#include "sensors/camera/studio.hpp"
 
 namespace bracket {
-
-/// A simulated camera, and the rig in front of it.
-struct Studio {
-    Studio(const std::filesystem::path& camera_file, const std::filesystem::path& rig_file);
-
-    CameraProfile camera;
-    Rig rig;
-    Hash files;
-};
 
 /// The studio must outlive the camera.
 std::unique_ptr<Camera> simulated_camera(const Studio& studio, const Photo& photo, const std::string& light);

@@ -128,8 +128,10 @@ std::vector<int> classes_of_folders(const Classes& classes, const std::vector<st
 
 std::vector<std::int64_t> head_rows(const Classes& classes, const std::vector<std::string>& labels) {
     const auto imagenet = imagenet_classes();
-    const bool is_imagenet =
-        labels.size() == imagenet.size() && labels.front().starts_with("tench") && labels.back().starts_with("toilet");
+    const bool unnamed = std::ranges::all_of(labels, &std::string::empty);
+    const bool is_imagenet = labels.size() == imagenet.size() &&
+                             (unnamed || (labels.front().starts_with("tench") && labels.back().starts_with("toilet")));
+    if (unnamed && !is_imagenet) throw InputError("its config.json has no label_names");
     NameIndex names;
     for (int row = 0; row < std::ssize(labels); ++row) {
         if (std::ranges::count(labels, labels[row]) == 1) names.add_id(labels[row], row);

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "core/data/cameras.hpp"
+#include "core/data/generated_scenes.hpp"
 #include "sensors/camera/exposure_grid.hpp"
 #include "sensors/io/files.hpp"
 #include "sensors/io/setting.hpp"
@@ -51,27 +52,32 @@ std::unique_ptr<Camera> Dataset::camera(const Photo& scene, const std::string& l
 }
 
 Hash Dataset::hash() const {
-    auto hash = studio ? studio->files : Hash{};
+    auto hash = hash_of(studio ? studio->resolved : "");
     for (const auto& scene : scenes) hash = hash_of(hash, scene.id, scene.content);
     for (const auto& exposure : exposures) hash = hash_of(hash, exposure.iso, exposure.shutter_s, exposure.f_number);
     return hash;
 }
 
-DataSettings::DataSettings(Setting& data, Setting& exposures)
-    : path_(&data.at("path")),
-      classes_(&data.get("classes", "folders")),
-      seed_(data.get("seed", 0).integer(Range::not_negative)) {
+DataSettings::DataSettings(Setting& scenario) {
+    auto& data = scenario.at("data");
+    origin_ = data.find("generate");
+    if (origin_ != nullptr && data.find("path") != nullptr) origin_->fail("give either this or data.path");
+    if (origin_ != nullptr) generated_ = origin_->integer({.low = 2, .high = 100'000});
+    if (origin_ == nullptr) origin_ = &data.at("path");
+    classes_ = &data.get("classes", "folders");
+    seed_ = data.get("seed", 0).integer(Range::not_negative);
     if (const auto* limit = data.find("limit")) limit_ = limit->integer({.low = 1});
+
     const auto profile = [&](const char* key, const char* folder, const char* fallback) {
         const auto& setting = data.get(key, fallback);
         const auto& name = setting.text();
         return setting.blame([&] { return find_profile(folder, name, setting.path()); });
     };
     // Plain photographs use none of the camera's keys, but accept them, so that one --set gives the clean accuracy.
-    auto studio =
-        std::make_shared<Studio>(profile("camera", "cameras", "canon-eos-rp"), profile("rig", "rigs", "es-screen"));
+    auto studio = std::make_shared<Studio>(profile("camera", "cameras", default_camera),
+                                           profile("rig", "rigs", default_rig), scenario);
     unlisted_ = {.lights = read_lights(data, studio->rig),
-                 .exposures = ExposureGrid::read(exposures, studio->camera).all(),
+                 .exposures = ExposureGrid::read(scenario.table("exposures"), studio->camera).all(),
                  .studio = studio};
     if (data.get("kind", "simulated").choice({"simulated", "photos"}) == "photos") unlisted_ = {.lights = {"none"}};
 }
@@ -89,19 +95,19 @@ Classes DataSettings::classes(const std::vector<std::string>& folders) const {
 
 std::pair<Dataset, Labels> DataSettings::open() const {
     auto dataset = unlisted_;
-    const auto root = path_->path();
-    dataset.scenes = path_->blame([&] { return list_photos(root); });
+    const auto root = generated_ > 0 ? generated_scenes(generated_, seed_) : origin_->path();
+    dataset.scenes = origin_->blame([&] { return list_photos(root, /*with_hdr=*/dataset.studio != nullptr); });
     std::set<std::string> distinct_folders;
     for (const auto& scene : dataset.scenes) {
         if (scene.id == folder_of(scene))
-            path_->fail(std::format("{} is in no class folder; the layout is CLASS/PHOTO", scene.file.string()));
+            origin_->fail(std::format("{} is in no class folder; the layout is CLASS/PHOTO", scene.file.string()));
         distinct_folders.insert(folder_of(scene));
     }
     const std::vector folders(distinct_folders.begin(), distinct_folders.end());
 
     Labels labels{.classes = classes(folders)};
     if (labels.classes.size() < 2) classes_->fail("there must be at least two classes to choose from");
-    const auto class_of_folder = path_->blame([&] { return classes_of_folders(labels.classes, folders); });
+    const auto class_of_folder = origin_->blame([&] { return classes_of_folders(labels.classes, folders); });
 
     if (limit_ > 0) dataset.scenes = balanced_sample(std::move(dataset.scenes), limit_, seed_);
     hash_photos(dataset.scenes);

@@ -29,11 +29,11 @@ struct Labels {
     std::vector<int> of_scene;
 };
 
-/// A scenario's [data] and [exposures].
+/// A scenario's [data], [camera], [rig] and [exposures].
 class DataSettings {
 public:
     /// Checks the keys, and reads no photograph.
-    DataSettings(Setting& data, Setting& exposures);
+    explicit DataSettings(Setting& scenario);
 
     [[nodiscard]] const std::vector<Exposure>& exposures() const { return unlisted_.exposures; }
     [[nodiscard]] std::pair<Dataset, Labels> open() const;
@@ -42,8 +42,9 @@ private:
     [[nodiscard]] Classes classes(const std::vector<std::string>& folders) const;
 
     Dataset unlisted_;
-    const Setting* path_;
-    const Setting* classes_;
+    const Setting* origin_ = nullptr;  // data.path or data.generate.
+    const Setting* classes_ = nullptr;
+    int generated_ = 0;
     int limit_ = 0;
     int seed_ = 0;
 };

@@ -8,7 +8,7 @@
 #include <numbers>
 #include <numeric>
 
-#include "sensors/scene/scene.hpp"
+#include "sensors/io/colour.hpp"
 
 namespace bracket {
 namespace {
@@ -154,8 +154,7 @@ Image jitter_photometry(const Image& image, Random random) {
         const double level = brightness * tint.at(channel) * (pivot + (contrast * ((value / 255.0) - pivot)));
         return 255 * std::pow(std::clamp(level, 0.0, 1.0), gamma);
     });
-    const cv::Matx33d to_grey =
-        cv::Matx31d::ones() * cv::Matx13d(luminance({1, 0, 0}), luminance({0, 1, 0}), luminance({0, 0, 1}));
+    const cv::Matx33d to_grey = cv::Matx31d::ones() * luminance_weights();
     Image coloured;
     cv::transform(toned, coloured, saturation * cv::Matx33d::eye() + (1 - saturation) * to_grey);
     return coloured;

@@ -1,5 +1,6 @@
 #include "core/encode/encoder.hpp"
 
+#include <ATen/ops/constant_pad_nd.h>
 #include <ATen/ops/stack.h>
 #include <ATen/ops/zeros_like.h>
 #include <c10/core/GradMode.h>
@@ -8,18 +9,34 @@
 #include <algorithm>
 
 #include "core/store/parallel.hpp"
+#include "sensors/base/error.hpp"
 
 namespace bracket {
 namespace {
 
-constexpr int cpu_batch = 4;
 constexpr int cuda_batch = 64;
 constexpr int most_cuda_lanes = 8;
+
+/// Enough rows to make good use of each weight, while the activations stay in cache. One view of a ResNet has both.
+int cpu_batch(const Model& model) { return model.architecture().resnet ? 1 : 4; }
 
 std::shared_ptr<const Probe> make_probe(VisionRequest request, Pooling pooling) {
     for (auto& prompt : request.prompts) prompt = prompt.detach().clone();
     const auto key = hash_of(hash_tensors(request.prompts), request.layers, request.features, pooling);
     return std::make_shared<const Probe>(Probe{.request = std::move(request), .pooling = pooling, .key = key});
+}
+
+/// From one layer's [views, tokens, width], each view's mean and variance, stacked after the views.
+Tensor moments_of_views(const Tensor& tokens, Pooling pooling, const Architecture& model) {
+    if (pooling == Pooling::per_token) {
+        if (model.resnet) throw InputError("a ResNet's stages differ in size, so its statistics can only be pooled");
+        return at::stack({tokens, at::zeros_like(tokens)}, 1);
+    }
+    const auto patches = model.resnet ? tokens : tokens.slice(1, 1, model.vision_tokens());
+    const auto mean = patches.mean(1, true);
+    // A ResNet's narrower stages are padded with zeros, which add nothing to a distance.
+    return at::constant_pad_nd(at::stack({mean.squeeze(1), (patches - mean).square_().mean(1)}, 1),
+                               {0, model.vision.width - tokens.size(2)});
 }
 
 /// By default glibc hands each layer's activations back to the kernel, and faults them in again for the next.
@@ -54,7 +71,7 @@ Moments MomentSum::total() const {
 Encoder::Encoder(const Model& model)
     : model_(&model),
       lane_count_(pads_batches() ? std::min(thread_count(), most_cuda_lanes) : thread_count()),
-      batch_size_(pads_batches() ? cuda_batch : cpu_batch) {
+      batch_size_(pads_batches() ? cuda_batch : cpu_batch(model)) {
     keep_freed_memory();
     for (int lane = 0; lane < lane_count_; ++lane)
         lanes_.emplace_back([this](const std::stop_token& stop) { serve(stop); });
@@ -110,11 +127,11 @@ Tensor Encoder::run(const std::vector<Job>& batch) {
         views_encoded_ += std::ssize(batch);
         return pass.features.to(feature_type()).cpu();
     }
-    const auto tokens = at::stack(pass.layers, 1);
-    if (probe.pooling == Pooling::per_token) return at::stack({tokens, at::zeros_like(tokens)}, 1).cpu();
-    const auto patches = tokens.slice(2, 1, model_->architecture().vision_tokens());
-    const auto mean = patches.mean(2, true);
-    return at::stack({mean.squeeze(2), (patches - mean).square_().mean(2)}, 1).cpu();
+    std::vector<Tensor> layers(pass.layers.size());
+    std::ranges::transform(pass.layers, layers.begin(), [&](const Tensor& tokens) {
+        return moments_of_views(tokens, probe.pooling, model_->architecture());
+    });
+    return at::stack(layers, 2).cpu();
 }
 
 }  // namespace bracket

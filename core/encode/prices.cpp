@@ -14,13 +14,13 @@ namespace bracket {
 namespace {
 
 /// The best of three, since other programs only ever add time.
-double time_request(Encoder& encoder, const std::shared_ptr<const Probe>& probe, int views) {
+double time_request(Encoder& encoder, const std::shared_ptr<const Probe>& probe, int views, Augment augment) {
     const Image typical_frame(375, 500, cv::Vec3b(90, 120, 150));
     double best_s = std::numeric_limits<double>::infinity();
     for (int attempt = 0; attempt < 3; ++attempt) {
         std::vector<Encoder::Cut> cuts;
-        for (ViewRecipe view{.render_frame = [&] { return Image(typical_frame); }}; view.number < views;
-             ++view.number) {
+        for (ViewRecipe view{.render_frame = [&] { return Image(typical_frame); }, .style = {.augment = augment}};
+             view.number < views; ++view.number) {
             cuts.push_back(view.cut(encoder.model().architecture().preprocessing));
         }
         const auto start = std::chrono::steady_clock::now();
@@ -32,25 +32,25 @@ double time_request(Encoder& encoder, const std::shared_ptr<const Probe>& probe,
 
 }  // namespace
 
-std::vector<Prices::Sample> Prices::measure(Encoder& encoder) {
+std::vector<Prices::Sample> Prices::measure(Encoder& encoder, Augment augment) {
     tell("Timing the encoder, once for this model and device");
     const int at_once = encoder.pads_batches() ? encoder.batch_size() : encoder.lanes();
     const int all_lanes_full = encoder.lanes() * encoder.batch_size();
     std::vector<Sample> samples;
     for (const int views : std::set{1, at_once, all_lanes_full, 2 * all_lanes_full}) {
         samples.push_back({.views = views,
-                           .one_block_s = time_request(encoder, Probe::moments({.layers = {1}}), views),
-                           .all_blocks_s = time_request(encoder, Probe::features(), views)});
+                           .one_block_s = time_request(encoder, Probe::moments({.layers = {1}}), views, augment),
+                           .all_blocks_s = time_request(encoder, Probe::features(), views, augment)});
     }
     return samples;
 }
 
-Prices::Prices(Encoder& encoder)
+Prices::Prices(Encoder& encoder, Augment augment)
     : blocks_(encoder.model().architecture().vision.blocks),
       views_at_once_(encoder.pads_batches() ? encoder.batch_size() : encoder.lanes()) {
-    const auto stored = cached("prices", hash_of(encoder.model().encoding_key(), encoder.lanes()), [&] {
+    const auto stored = cached("prices", hash_of(encoder.model().encoding_key(), encoder.lanes(), augment), [&] {
         nlohmann::json rows;
-        for (const auto& sample : measure(encoder))
+        for (const auto& sample : measure(encoder, augment))
             rows.push_back({sample.views, sample.one_block_s, sample.all_blocks_s});
         return rows.dump();
     });

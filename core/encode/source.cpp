@@ -1,5 +1,6 @@
 #include "core/encode/source.hpp"
 
+#include <ATen/ops/cat.h>
 #include <ATen/ops/tensor.h>
 
 #include <algorithm>
@@ -67,10 +68,11 @@ TensorFile statistics_of(Encoder& encoder, const std::vector<Photo>& photos, con
             return to_safetensors(
                 {.tensors = {{"mean", mean}, {"variance", variance}, {"layers", at::tensor(taps.layers)}}});
         }));
+    if (!prompts.empty()) file.tensors["prompts"] = at::cat(prompts).detach();
     file.metadata = {{"format", format_name},
                      {"model", model.name()},
                      {"model_hash", model.hash().hex()},
-                     {"prompts_hash", hash_tensors(prompts).hex()},
+
                      {"precision", model.backend().precision()},
                      {"pooling", name_of(taps.pooling)},
                      {"seed", std::to_string(sample_seed)},
@@ -87,6 +89,13 @@ void refuse_shared(const std::set<std::string>& source_hashes, const std::vector
     }
 }
 
+/// Prompts come from a matrix product, whose last bits differ between machines.
+bool same_prompts(const Tensor& stored, const Prompts& prompts) {
+    if (prompts.empty() || !stored.defined()) return prompts.empty() && !stored.defined();
+    const auto all = at::cat(prompts);
+    return stored.sizes() == all.sizes() && stored.to(at::kFloat).allclose(all, 1e-4, 1e-5);
+}
+
 Source fitting_part(TensorFile file, const Model& model, const Taps& taps, const Prompts& prompts,
                     const std::vector<Photo>& scenes) {
     auto& facts = file.metadata;
@@ -95,7 +104,7 @@ Source fitting_part(TensorFile file, const Model& model, const Taps& taps, const
         throw InputError(std::format("they are of {} ({:.8}), and the run uses {} ({:.8})", facts["model"],
                                      facts["model_hash"], model.name(), model.hash().hex()));
     }
-    if (facts["prompts_hash"] != hash_tensors(prompts).hex()) {
+    if (!same_prompts(file.tensors["prompts"], prompts)) {
         throw InputError("they were taken with other prompts than the method's; see `bracket stats --maple`");
     }
     if (facts["pooling"] != name_of(taps.pooling)) {
@@ -119,9 +128,9 @@ Source fitting_part(TensorFile file, const Model& model, const Taps& taps, const
     std::vector<std::int64_t> rows;
     for (const int layer : taps.layers) {
         const auto matches = layers.flatten().eq(layer).nonzero();
-        if (matches.numel() != 1)
+        if (matches.numel() == 0)
             throw InputError(std::format("they lack layer {}; make them with `bracket stats --layers`", layer));
-        rows.push_back(matches.item<std::int64_t>());
+        rows.push_back(matches[0].item<std::int64_t>());
     }
     return {.taps = taps,
             .moments = {.mean = file.tensors["mean"].index_select(0, at::tensor(rows)),

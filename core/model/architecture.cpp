@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include <format>
+#include <map>
 
 #include "sensors/base/error.hpp"
 #include "sensors/io/files.hpp"
@@ -91,6 +92,39 @@ std::array<float, 3> channels_or(const Json& config, const std::string& key, con
     return value.is_number() ? std::array<float, 3>{value, value, value} : value.get<std::array<float, 3>>();
 }
 
+/// timm keeps the preprocessing in the same file.
+Architecture read_resnet(const Json& config) {
+    static const std::map<std::string, ResNet> known{{"resnet18", {{2, 2, 2, 2}, false}},
+                                                     {"resnet34", {{3, 4, 6, 3}, false}},
+                                                     {"resnet50", {{3, 4, 6, 3}, true}},
+                                                     {"resnet101", {{3, 4, 23, 3}, true}},
+                                                     {"resnet152", {{3, 8, 36, 3}, true}}};
+    const std::string name = config.at("architecture");
+    if (!known.contains(name))
+        throw std::runtime_error(
+            std::format("the architecture is {}; of timm's, Bracket runs resnet18, 34, 50, 101 and 152", name));
+    const int width = known.at(name).bottleneck ? 2048 : 512;
+    const auto& steps = config.at("pretrained_cfg");
+    const auto size = steps.at("input_size").get<std::array<int, 3>>();
+    const double crop_share = steps.at("crop_pct");
+    const std::string filter = steps.at("interpolation");
+    if (size[1] != size[2] || size[1] < 32 || size[1] > 4096 || crop_share < 0.1 || crop_share > 1 ||
+        value_or<std::string>(steps, "crop_mode", "center") != "center" ||
+        (filter != "bilinear" && filter != "bicubic")) {
+        throw std::runtime_error(
+            "pretrained_cfg must ask for a square centre crop, with bilinear or bicubic interpolation");
+    }
+    return {.vision = {.blocks = 4, .width = width},
+            .resnet = known.at(name),
+            .preprocessing = {.short_side_px = static_cast<int>(size[1] / crop_share),
+                              .filter = filter == "bilinear" ? Filter::bilinear : Filter::bicubic,
+                              .side_px = size[1],
+                              .mean = steps.at("mean"),
+                              .deviation = steps.at("std")},
+            .feature_size = width,
+            .labels = value_or(config, "label_names", std::vector<std::string>(size_or(config, "num_classes", 1000)))};
+}
+
 void read_geometry(const Json& config, bool is_clip, Preprocessing& steps) {
     // A plain number is the short side for CLIP, but both sides for a ViT.
     const auto sides = [](const Json& size) {
@@ -119,9 +153,14 @@ void read_geometry(const Json& config, bool is_clip, Preprocessing& steps) {
 Architecture Architecture::read(const std::filesystem::path& config) {
     Architecture architecture;
     with_json(config, [&](const Json& json) {
+        if (json.contains("pretrained_cfg")) {
+            architecture = read_resnet(json);
+            return;
+        }
         const auto type = value_or<std::string>(json, "model_type", "missing");
         if (type != "vit" && type != "clip") {
-            throw std::runtime_error(std::format("model_type is {}; Bracket runs \"clip\" and \"vit\"", type));
+            throw std::runtime_error(
+                std::format("model_type is {}; Bracket runs \"clip\", \"vit\" and timm's ResNets", type));
         }
         architecture = type == "clip" ? read_clip(json) : read_classifier(json);
     });

@@ -33,9 +33,15 @@ struct Preprocessing {
     std::array<float, 3> deviation{1, 1, 1};
 };
 
-/// What a Hugging Face model's config.json and preprocessor_config.json say: CLIP, or a ViT classifier.
+struct ResNet {
+    std::array<int, 4> blocks{};  ///< in each stage
+    bool bottleneck = false;
+};
+
+/// What a Hugging Face model's config.json and preprocessor_config.json say: CLIP, a ViT classifier or a ResNet.
 struct Architecture {
-    Tower vision;
+    Tower vision;  ///< for a ResNet, only the four stages as `blocks` and the last one's `width`
+    std::optional<ResNet> resnet;
     int patch_px = 0;
     Preprocessing preprocessing;
     int feature_size = 0;
@@ -44,16 +50,18 @@ struct Architecture {
     int context_tokens = 0;
     int vocabulary_size = 0;
 
-    std::vector<std::string> labels;  ///< a classifier's
+    std::vector<std::string> labels;  ///< a classifier's; all empty if the model does not name them
 
-    /// The class token and the patches.
+    /// The class token and the patches. A ResNet has no one number of tokens, and gives 0.
     [[nodiscard]] int vision_tokens() const {
+        if (resnet) return 0;
         const int patches_a_side = preprocessing.side_px / patch_px;
         return 1 + (patches_a_side * patches_a_side);
     }
 
     /// Reads config.json first, so that a model of another kind is refused as such.
     static Architecture read(const std::filesystem::path& config);
+    /// A ResNet has no such file.
     void read_preprocessing(const std::filesystem::path& preprocessor_config);
 };
 

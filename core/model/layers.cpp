@@ -1,5 +1,6 @@
 #include "core/model/layers.hpp"
 
+#include <ATen/ops/conv2d.h>
 #include <ATen/ops/gelu.h>
 #include <ATen/ops/layer_norm.h>
 #include <ATen/ops/linear.h>
@@ -44,6 +45,15 @@ Tensor Layers::attend(const Tensor& queries, const Tensor& keys_values, int head
                                             mask.defined() ? std::optional(mask) : std::nullopt)
         .transpose(1, 2)
         .flatten(2);
+}
+
+Tensor Layers::convolve(const std::string& name, const Tensor& input, const Convolution& step) const {
+    const auto kernel = weight(name + ".weight");
+    auto output =
+        at::conv2d(input, kernel, weight(name + ".bias").to(backend_.products), step.stride, kernel.size(2) / 2);
+    if (step.wide) output = output.to(at::kFloat);
+    if (step.residual.defined()) output = output + step.residual;
+    return step.rectify ? output.relu() : output;
 }
 
 }  // namespace bracket

@@ -8,7 +8,15 @@
 
 namespace bracket {
 
-/// The arithmetic of a transformer, on weights that are looked up by name. This class does it with LibTorch, on any
+/// A convolution, padded by half its size, and what follows it.
+struct Convolution {
+    int stride = 1;
+    bool rectify = true;
+    bool wide = false;  ///< whether the result is fp32
+    Tensor residual;    ///< in fp32, added before rectifying, and perhaps overwritten; or undefined
+};
+
+/// The arithmetic of a network, on weights that are looked up by name. This class does it with LibTorch, on any
 /// device and with gradients. Inputs of products are narrowed to the backend's type, and the residual stays fp32.
 class Layers {
 public:
@@ -32,13 +40,16 @@ public:
     [[nodiscard]] virtual Tensor attend(const Tensor& queries, const Tensor& keys_values, int heads,
                                         const Tensor& mask) const;
 
+    /// On maps [batch, channels, height, width], stored with the channels last.
+    [[nodiscard]] virtual Tensor convolve(const std::string& name, const Tensor& input, const Convolution& step) const;
+
 protected:
     /// For a subclass that narrows the weights itself.
     Layers(Tensors weights, const Backend& backend, std::nullptr_t) : weights_(std::move(weights)), backend_(backend) {}
 
-    /// Whether this is the matrix of a linear layer.
+    /// Whether this is the matrix of a linear layer or a convolution.
     static bool is_matrix(const std::string& name, const Tensor& weight) {
-        return name.ends_with(".weight") && weight.dim() == 2;
+        return name.ends_with(".weight") && weight.dim() >= 2;
     }
 
 private:

@@ -27,7 +27,7 @@ Model::Model(const ModelSettings& settings, const Backend& backend) : name_(sett
         return file;
     };
     architecture_ = Architecture::read(use({"config.json"}));
-    architecture_.read_preprocessing(use({"preprocessor_config.json"}));
+    if (!architecture_.resnet) architecture_.read_preprocessing(use({"preprocessor_config.json"}));
     if (architecture_.text) tokenizer_.emplace(use({"merges.txt"}), architecture_.vocabulary_size);
     weights_ = read_weights(use({"model.safetensors", "pytorch_model.bin"}), architecture_);
     hash_ = hash_of(file_hashes);

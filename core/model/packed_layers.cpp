@@ -5,6 +5,7 @@
 #include <oneapi/dnnl/dnnl.hpp>
 
 #include <cmath>
+#include <mutex>
 #include <tuple>
 
 #include "core/store/parallel.hpp"
@@ -121,7 +122,7 @@ public:
         : Layers(tower_weights, backend, nullptr), narrow_(type_of(backend.products)) {
         std::vector<std::pair<Tensor, Memory*>> jobs;
         for (const auto& [name, weight] : tower_weights) {
-            if (is_matrix(name, weight)) jobs.emplace_back(weight, &packed_[name]);
+            if (is_matrix(name, weight) && weight.dim() == 2) jobs.emplace_back(weight, &packed_[name]);
         }
         parallel_for(jobs.size(), thread_count(), [&](std::size_t job) {
             compute_on_this_thread_only();
@@ -182,17 +183,64 @@ public:
         return output;
     }
 
+    /// One view at a time, so that its maps stay in the core's cache and its bits cannot depend on the batch.
+    [[nodiscard]] Tensor convolve(const std::string& name, const Tensor& input,
+                                  const Convolution& step) const override {
+        const auto kernel = weight(name + ".weight");
+        const auto side = (input.size(2) + step.stride - 1) / step.stride;
+        const auto options = input.options()
+                                 .dtype(step.wide ? at::kFloat : backend().products)
+                                 .memory_format(at::MemoryFormat::ChannelsLast);
+        auto output =
+            step.residual.defined() ? step.residual : at::empty({input.size(0), kernel.size(0), side, side}, options);
+        const auto make = [&] {
+            dnnl::post_ops epilogue;
+            if (step.residual.defined()) epilogue.append_sum();
+            if (step.rectify) epilogue.append_eltwise(dnnl::algorithm::eltwise_relu, 0, 0);
+            const auto one_view = [](const Tensor& maps) {
+                return Memory::desc({1, maps.size(1), maps.size(2), maps.size(3)}, type_of(maps.scalar_type()),
+                                    Tag::nhwc);
+            };
+            const Memory::dims padding(2, kernel.size(2) / 2);
+            const dnnl::convolution_forward::primitive_desc description(
+                engine(), dnnl::prop_kind::forward_inference, dnnl::algorithm::convolution_direct, one_view(input),
+                {kernel.sizes().vec(), narrow_, Tag::any}, {{kernel.size(0)}, Type::f32, Tag::a}, one_view(output),
+                {step.stride, step.stride}, padding, padding, attributes(epilogue));
+            return std::pair(Kernel(description, {DNNL_ARG_SRC, DNNL_ARG_WEIGHTS, DNNL_ARG_BIAS, DNNL_ARG_DST}),
+                             description.weights_desc());
+        };
+        auto& [convolution, layout] = kernel_for(make, kernel.sizes().vec(), input.size(2), step.stride, step.rectify,
+                                                 step.wide, step.residual.defined(), narrow_);
+        convolution.with(DNNL_ARG_WEIGHTS, packed_kernel(name, layout))
+            .with(DNNL_ARG_BIAS, weight(name + ".bias").data_ptr());
+        for (std::int64_t view = 0; view < input.size(0); ++view)
+            convolution.run(input[view].data_ptr(), output[view].data_ptr());
+        return output;
+    }
+
 private:
+    static Memory repacked(const Memory::desc& plain_layout, const Tensor& values, const Memory::desc& layout) {
+        Memory plain(plain_layout, engine(), values.data_ptr());
+        Memory packed(layout, engine());
+        dnnl::reorder(plain, packed).execute(stream(), plain, packed);
+        return packed;
+    }
+
+    /// A convolution's layout depends on the size of its maps, so it is packed on first use.
+    void* packed_kernel(const std::string& name, const Memory::desc& layout) const {
+        const std::scoped_lock lock(mutex_);
+        auto& packed = packed_kernels_[name];
+        if (!packed) packed = repacked({layout.get_dims(), Type::f32, Tag::oihw}, weight(name + ".weight"), layout);
+        return packed.get_data_handle();
+    }
+
     [[nodiscard]] Memory pack(const Tensor& matrix) const {
         constexpr Memory::dim typical_rows = 512;
         const Memory::dims shape{matrix.size(1), matrix.size(0)};
         const dnnl::matmul::primitive_desc typical(engine(), {{typical_rows, shape[0]}, narrow_, Tag::ab},
                                                    {shape, narrow_, Tag::any},
                                                    {{typical_rows, shape[1]}, narrow_, Tag::ab});
-        Memory plain({shape, Type::f32, Tag::ba}, engine(), matrix.data_ptr());
-        Memory packed(typical.weights_desc(), engine());
-        dnnl::reorder(plain, packed).execute(stream(), plain, packed);
-        return packed;
+        return repacked({shape, Type::f32, Tag::ba}, matrix, typical.weights_desc());
     }
 
     [[nodiscard]] Tensor multiply(const std::string& name, const Tensor& input, Activation activation, Tensor output,
@@ -228,6 +276,8 @@ private:
 
     Type narrow_;
     std::map<std::string, Memory> packed_;
+    mutable std::mutex mutex_;
+    mutable std::map<std::string, Memory> packed_kernels_;
 };
 
 }  // namespace

@@ -16,6 +16,10 @@ const std::map<std::string, at::ScalarType>& types() {
     return by_name;
 }
 
+auto type_of(const Tensor& tensor) {
+    return std::ranges::find(types(), tensor.scalar_type(), [](const auto& entry) { return entry.second; });
+}
+
 constexpr std::uint64_t header_limit_bytes = 100'000'000;  // The format's own limit.
 
 }  // namespace
@@ -65,19 +69,20 @@ TensorFile parse_safetensors(std::string_view bytes) {
     return file;
 }
 
+bool can_be_saved(const std::string& name, const Tensor& tensor) {
+    return name != "__metadata__" && tensor.layout() == at::kStrided && type_of(tensor) != types().end();
+}
+
 std::string to_safetensors(const TensorFile& file) {
     nlohmann::json header{{"__metadata__", file.metadata}};
     std::string data;
     for (const auto& [name, tensor] : file.tensors) {
         if (!tensor.defined()) continue;
-        const auto type =
-            std::ranges::find(types(), tensor.scalar_type(), [](const auto& entry) { return entry.second; });
-        if (type == types().end())
-            throw std::runtime_error("the tensor '" + name + "' has a type that cannot be saved");
+        if (!can_be_saved(name, tensor)) throw std::invalid_argument("the tensor '" + name + "' cannot be saved");
         const auto begin = data.size();
         data += to_bytes(tensor);
         header[name] = {
-            {"dtype", type->first}, {"shape", tensor.sizes().vec()}, {"data_offsets", {begin, data.size()}}};
+            {"dtype", type_of(tensor)->first}, {"shape", tensor.sizes().vec()}, {"data_offsets", {begin, data.size()}}};
     }
     auto text = header.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
     text.resize((text.size() + 7) / 8 * 8, ' ');

@@ -16,7 +16,10 @@ struct TensorFile {
 
 /// Throws if the bytes are not a whole safetensors file.
 TensorFile parse_safetensors(std::string_view bytes);
+/// Every tensor must be undefined, or pass `can_be_saved`.
 std::string to_safetensors(const TensorFile& file);
+
+bool can_be_saved(const std::string& name, const Tensor& tensor);
 
 /// A tensor's elements in row-major order, and back.
 std::string to_bytes(const Tensor& tensor);

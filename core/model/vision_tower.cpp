@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <format>
 
+#include "core/model/resnet.hpp"
 #include "core/model/transformer.hpp"
 #include "sensors/base/error.hpp"
 
@@ -40,6 +41,7 @@ int VisionRequest::depth(const Tower& tower) const {
 
 ForwardPass run_vision_tower(const Layers& layers, const Architecture& model, const Tensor& views,
                              const VisionRequest& request) {
+    if (model.resnet) return run_resnet(layers, model, views, request);
     const auto with_prompt = [&](const Tensor& tokens, int layer) {
         const auto prompt = request.prompts[layer].to(tokens.device(), at::kFloat).expand({tokens.size(0), -1, -1});
         return at::cat({tokens.slice(1, 0, model.vision_tokens()), prompt}, 1);

@@ -35,6 +35,21 @@ public:
         if (has_bias) weights[ours + ".bias"] = take(theirs + ".bias", {shape[0]});
     }
 
+    /// A convolution, and the batch norm after it as its scale and bias.
+    void convolution(const std::string& ours, const std::string& theirs, const std::string& norm, std::int64_t outputs,
+                     std::int64_t inputs, std::int64_t side) {
+        constexpr double epsilon = 1e-5;
+        const auto scale =
+            take(norm + ".weight", {outputs}) / (take(norm + ".running_var", {outputs}) + epsilon).sqrt();
+        weights[ours + ".weight"] = take(theirs + ".weight", {outputs, inputs, side, side}) * scale.view({-1, 1, 1, 1});
+        weights[ours + ".bias"] = take(norm + ".bias", {outputs}) - scale * take(norm + ".running_mean", {outputs});
+    }
+
+    void refuse_block(const std::string& weight_of_next, int blocks) const {
+        if (stored_.contains(weight_of_next))
+            throw InputError(std::format("{} has more than the {} blocks of config.json", file_.string(), blocks));
+    }
+
     void blocks(const std::string& our_tower, const std::string& their_blocks, const Tower& tower,
                 const BlockNames& names) {
         const std::int64_t width = tower.width;
@@ -54,10 +69,7 @@ public:
             layer(ours + "mlp_in", theirs + names.mlp_in, {tower.mlp_width, width});
             layer(ours + "mlp_out", theirs + names.mlp_out, {width, tower.mlp_width});
         }
-        if (stored_.contains(std::format("{}.{}.{}.weight", their_blocks, tower.blocks, names.query))) {
-            throw InputError(
-                std::format("{} has more than the {} blocks of config.json", file_.string(), tower.blocks));
-        }
+        refuse_block(std::format("{}.{}.{}.weight", their_blocks, tower.blocks, names.query), tower.blocks);
     }
 
     Tensors weights;
@@ -80,6 +92,29 @@ void rename_classifier(Renamer& file, const Architecture& model) {
         {"layernorm_before", "attention.attention.query", "attention.attention.key", "attention.attention.value",
          "attention.output.dense", "layernorm_after", "intermediate.dense", "output.dense"});
     file.layer("vision.final_norm", "vit.layernorm", {width});
+}
+
+void rename_resnet(Renamer& file, const Architecture& model, const ResNet& resnet) {
+    file.layer("head", "fc", {std::ssize(model.labels), model.feature_size});
+    file.convolution("vision.stem", "conv1", "bn1", 64, 3, 7);
+    std::int64_t inputs = 64;
+    for (int stage = 1, inner = 64; stage <= 4; ++stage, inner *= 2) {
+        const std::int64_t outputs = resnet.bottleneck ? 4 * inner : inner;
+        const int blocks = resnet.blocks.at(stage - 1);
+        for (int block = 0; block < blocks; ++block, inputs = outputs) {
+            const auto ours = std::format("vision.stages.{}.{}.", stage, block);
+            const auto theirs = std::format("layer{}.{}.", stage, block);
+            file.convolution(ours + "conv1", theirs + "conv1", theirs + "bn1", inner, inputs,
+                             resnet.bottleneck ? 1 : 3);
+            file.convolution(ours + "conv2", theirs + "conv2", theirs + "bn2", inner, inner, 3);
+            if (resnet.bottleneck)
+                file.convolution(ours + "conv3", theirs + "conv3", theirs + "bn3", outputs, inner, 1);
+            if (inputs != outputs)
+                file.convolution(ours + "shortcut", theirs + "downsample.0", theirs + "downsample.1", outputs, inputs,
+                                 1);
+        }
+        file.refuse_block(std::format("layer{}.{}.conv1.weight", stage, blocks), blocks);
+    }
 }
 
 void rename_clip(Renamer& file, const Architecture& model, const Tower& text) {
@@ -112,6 +147,8 @@ Tensors read_weights(const std::filesystem::path& file, const Architecture& arch
     Renamer renamer(file);
     if (architecture.text) {
         rename_clip(renamer, architecture, *architecture.text);
+    } else if (architecture.resnet) {
+        rename_resnet(renamer, architecture, *architecture.resnet);
     } else {
         rename_classifier(renamer, architecture);
     }

@@ -13,6 +13,7 @@ namespace bracket {
 ///     text.{tokens, positions, final_norm, projection}, logit_scale
 ///     TOWER.blocks.N.{attention_norm, query, key_value, attention_out, mlp_norm, mlp_in, mlp_out}
 ///
+/// A ResNet has vision.stem and vision.stages.S.B.{conv1, conv2, conv3, shortcut}, with the batch norms folded in.
 /// Layers end in .weight and, if they have one, .bias.
 Tensors read_weights(const std::filesystem::path& file, const Architecture& architecture);
 

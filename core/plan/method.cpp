@@ -12,26 +12,22 @@
 namespace bracket {
 namespace {
 
-/// Reads one of an enumeration's names, which are given in its order.
-template <typename Enumeration>
-Enumeration read_choice(Setting& table, std::string_view key, Enumeration fallback,
-                        const std::vector<std::string>& names) {
-    const auto& chosen = table.get(key, names.at(static_cast<std::size_t>(fallback))).choice(names);
-    return static_cast<Enumeration>(std::ranges::find(names, chosen) - names.begin());
-}
-
 Budget read_budget(Setting& method, int exposure_count) {
     constexpr std::array papers_counts{0, 12, 6, 21};
     const bool has_count = method.find("budget") != nullptr;
-    const auto rule = read_choice(method, "candidates", has_count ? Budget::Rule::csa1 : Budget::Rule::all,
-                                  {"all", "csa1", "csa2", "csa3"});
+    const auto rule = method.get_choice("candidates", has_count ? Budget::Rule::csa1 : Budget::Rule::all,
+                                        {"all", "csa1", "csa2", "csa3"});
     if (rule == Budget::Rule::all && has_count)
         method.at("budget").fail("a budget needs candidates = \"csa1\", \"csa2\" or \"csa3\"");
     if (rule == Budget::Rule::all) return {};
     // Plain photographs have no exposures. There it is the policy that refuses, with a clearer message.
+    const int usual = papers_counts.at(static_cast<std::size_t>(rule));
+    if (!has_count && exposure_count > 0 && usual > exposure_count) {
+        method.at("candidates")
+            .fail(std::format("this needs a `budget`, since there are fewer exposures than its usual {}", usual));
+    }
     const Range counts{.low = 1, .high = exposure_count > 0 ? exposure_count : Range{}.high};
-    return {.rule = rule,
-            .count = method.get("budget", papers_counts.at(static_cast<std::size_t>(rule))).integer(counts)};
+    return {.rule = rule, .count = method.get("budget", usual).integer(counts)};
 }
 
 std::vector<PluginInstance> read_plugins(Setting& method, const Catalogue& catalogue) {
@@ -53,7 +49,9 @@ std::vector<PluginInstance> read_plugins(Setting& method, const Catalogue& catal
     return plugins;
 }
 
-std::string read_name(Setting& method) {
+}  // namespace
+
+std::string Method::name_in(Setting& method) {
     const auto& setting = method.get("name", boost::erase_all_copy(method.at("use").text(), " "));
     const auto& name = setting.text();
     const auto is_control = [](unsigned char byte) { return byte < ' '; };
@@ -64,14 +62,12 @@ std::string read_name(Setting& method) {
     return name;
 }
 
-}  // namespace
-
 MethodDefaults MethodDefaults::overridden(Setting& views, Setting& has_templates, Setting& has_repeats) const {
     MethodDefaults result{
         .view_count = views.get("count", view_count).integer({.low = 1, .high = 4096}),
         .view_style = {.flip = views.get("flip", view_style.flip).flag(),
                        .min_area = views.get("min_area", view_style.min_area).number(Range::fraction),
-                       .augment = read_choice(views, "augment", view_style.augment, {"none", "augmix", "photometric"})},
+                       .augment = views.get_choice("augment", view_style.augment, {"none", "augmix", "photometric"})},
         .repeats = has_repeats.get("repeats", repeats).integer({.low = 1, .high = 1000})};
     for (const auto* item : has_templates.get_list("templates", {templates.begin(), templates.end()}).list()) {
         const auto& text = item->text();
@@ -83,7 +79,7 @@ MethodDefaults MethodDefaults::overridden(Setting& views, Setting& has_templates
 Method::Method(Setting& table, const MethodDefaults& defaults, const Catalogue& catalogue, std::size_t exposure_count)
     : MethodDefaults(defaults.overridden(table.table("views"), table, table)),
       settings(&table),
-      name(read_name(table)),
+      name(name_in(table)),
       plugins(read_plugins(table, catalogue)),
       budget(read_budget(table, static_cast<int>(exposure_count))) {}
 

@@ -21,6 +21,8 @@ struct MethodDefaults {
 struct Method : MethodDefaults {
     Method(Setting& table, const MethodDefaults& defaults, const Catalogue& catalogue, std::size_t exposure_count);
 
+    static std::string name_in(Setting& method);
+
     [[nodiscard]] const PluginInstance& policy() const { return plugins.front(); }
     [[nodiscard]] const PluginInstance& predictor() const { return plugins.back(); }
     /// Of all that the method contributes to a result. Its name and number of repeats are not part of that.

@@ -1,5 +1,7 @@
 #include "core/plan/plan.hpp"
 
+#include <boost/algorithm/string/case_conv.hpp>
+
 #include <algorithm>
 #include <format>
 
@@ -91,7 +93,7 @@ std::shared_ptr<const Task> make_task(const Model& model, const Classes& classes
 void warn_of_twins(const Classes& classes) {
     std::map<std::string, std::string> ids_by_name;
     for (const auto& [id, name] : classes) {
-        const auto [first, is_new] = ids_by_name.emplace(name, id);
+        const auto [first, is_new] = ids_by_name.emplace(boost::to_lower_copy(name), id);
         if (!is_new)
             tell(std::format("note: {} and {} are both called '{}', so CLIP always picks the first", first->second, id,
                              name));
@@ -121,7 +123,8 @@ Plan make_plan(const Scenario& scenario, Dataset dataset, const Classes& classes
             try {
                 call_plugin(instance.source, "before the run", [&] { instance.plugin->prepare(setup); });
             } catch (const PluginFailure& failure) {
-                method.settings->fail(failure.what());
+                if (failure.is_refusal) method.settings->fail(failure.what());
+                run.failure = failure.what();
             }
         }
         plan.runs.push_back(std::move(run));

@@ -12,6 +12,7 @@ struct Run {
     std::shared_ptr<const Task> task;
     /// Of all that can change a result: settings, the content of every file read, plugins, our code and the arithmetic.
     Hash identity;
+    std::string failure;                ///< if a plugin has already failed, why
     std::map<std::string, Hash> files;  ///< the plugins and what they loaded, by path
 };
 

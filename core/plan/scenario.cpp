@@ -12,7 +12,8 @@ Setting read_settings(const std::filesystem::path& file, const std::vector<std::
     auto settings = Setting::load(file);
     for (const auto& assignment : assignments) settings.assign(assignment, "--set");
     // A misspelt table would otherwise show up as a key that is missing from the right one.
-    for (const char* key : {"seed", "plugins", "model", "data", "exposures", "views", "method"}) settings.find(key);
+    for (const char* key : {"seed", "plugins", "model", "data", "camera", "rig", "exposures", "views", "method"})
+        settings.find(key);
     settings.refuse_unknown_keys("key", /*nested=*/false);
     return settings;
 }
@@ -41,7 +42,7 @@ Scenario::Scenario(const std::filesystem::path& file, const std::vector<std::str
     : settings_(read_settings(file, assignments)),
       seed(settings_.get("seed", 0).integer(Range::not_negative)),
       model(read_model(settings_.table("model"))),
-      data(settings_.at("data"), settings_.table("exposures")) {
+      data(settings_) {
     if (const auto* given = settings_.table("model").find("source")) source = given->path();
     const auto defaults = MethodDefaults{.templates = {default_template()}}.overridden(
         settings_.table("views"), settings_.table("model"), settings_.table("data"));
@@ -51,18 +52,21 @@ Scenario::Scenario(const std::filesystem::path& file, const std::vector<std::str
     if (tables.is_table()) tables.fail("write [[method]], with two pairs of brackets");
     std::vector<std::string> names;
     for (auto* table : tables.list()) {
-        const auto& name = methods.emplace_back(*table, defaults, catalogue, data.exposures().size()).name;
+        const auto name = Method::name_in(*table);
         if (std::ranges::count(names, name) > 0)
             table->fail(std::format("two methods are named '{}'; give one a `name`", name));
         names.push_back(name);
+        // A method that is left out must not even be loaded: it may be the one that crashes.
+        if (only.empty() || std::ranges::count(only, name) > 0) {
+            methods.emplace_back(*table, defaults, catalogue, data.exposures().size());
+        } else {
+            table->accept_all_keys();
+        }
     }
     settings_.refuse_unknown_keys();
-
     for (const auto& name : only) {
         if (std::ranges::count(names, name) == 0) throw InputError("--only: " + unknown_name("method", name, names));
     }
-    if (!only.empty())
-        std::erase_if(methods, [&](const Method& method) { return std::ranges::count(only, method.name) == 0; });
 }
 
 }  // namespace bracket

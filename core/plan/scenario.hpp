@@ -12,7 +12,7 @@ class Scenario {
     Setting settings_;  // First, because the members below point into it.
 
 public:
-    /// `assignments` are "KEY=VALUE". If `only` is not empty, the other methods are checked and then dropped.
+    /// `assignments` are "KEY=VALUE". If `only` is not empty, the other methods are left alone.
     Scenario(const std::filesystem::path& file, const std::vector<std::string>& assignments,
              const std::vector<std::string>& only = {});
     Scenario(const Scenario&) = delete;

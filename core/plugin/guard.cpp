@@ -8,6 +8,8 @@
 #include <mutex>
 #include <vector>
 
+#include "sensors/base/error.hpp"
+
 namespace bracket {
 namespace {
 
@@ -49,17 +51,20 @@ void call_plugin(const PluginFile& plugin, std::string_view where, const std::fu
                                    plugin.name, plugin.file.string(), where);
     last_words = &words;
     std::optional<std::string> problem;
+    bool is_refusal = false;
     try {
         call();
     } catch (const c10::Error& error) {
         problem = error.what_without_backtrace();
     } catch (const std::exception& error) {
         problem = error.what();
+        is_refusal = dynamic_cast<const InputError*>(&error) != nullptr;
     } catch (...) {
         problem = "it threw something that is not a std::exception";
     }
     last_words = nullptr;
-    if (problem) throw PluginFailure(std::format("the plugin '{}' stopped {}: {}", plugin.name, where, *problem));
+    if (problem)
+        throw PluginFailure(std::format("the plugin '{}' stopped {}: {}", plugin.name, where, *problem), is_refusal);
 }
 
 }  // namespace bracket

@@ -11,7 +11,9 @@ namespace bracket {
 /// What a plugin threw, with its name and where it was.
 class PluginFailure : public std::runtime_error {
 public:
-    using std::runtime_error::runtime_error;
+    PluginFailure(const std::string& message, bool refusal) : std::runtime_error(message), is_refusal(refusal) {}
+
+    bool is_refusal;  ///< whether it was an InputError, which blames the input and not the plugin
 };
 
 /// Runs a plugin's code, and turns whatever it throws into a PluginFailure. If it crashes the process, the plugin and

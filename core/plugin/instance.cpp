@@ -46,8 +46,7 @@ public:
     std::optional<std::filesystem::path> file(const std::string& name, const std::string& help) override {
         const auto* given = table_->find(name);
         const auto path = given != nullptr ? std::optional(given->path()) : std::nullopt;
-        declare({name, "file", "", "", help},
-                path && std::filesystem::is_regular_file(*path) ? hash_file(*path) : Hash{});
+        declare({name, "file", "", "", help}, path ? hash_tree(*path) : Hash{});
         return path;
     }
 

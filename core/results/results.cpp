@@ -30,6 +30,7 @@ void visit_attributes(Run& run, Visit visit) {
     visit("threads", run.threads);
     visit("batch", run.batch);
     visit("captures", run.captures);
+    visit("studio", run.studio);
     visit("identity", run.identity);
 }
 
@@ -148,7 +149,7 @@ fs::path publish_results(const fs::path& folder, const Results& results) {
         fs::create_directories(set_aside.parent_path());
         fs::rename(file, set_aside);
     }
-    write_results(file, results);
+    if (!results.runs.empty()) write_results(file, results);
     return set_aside;
 }
 

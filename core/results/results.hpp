@@ -20,6 +20,7 @@ struct RunResults {
     int threads = 0;
     int batch = 0;
     std::string captures;
+    std::string studio;
     std::string identity;
 
     std::vector<std::string> scene;
@@ -55,8 +56,8 @@ void write_results(const std::filesystem::path& file, const Results& results);
 /// Throws InputError, naming the file, if it is not a results file or is from a later Bracket.
 Results read_results(const std::filesystem::path& file);
 
-/// Writes FOLDER/results.h5. If the file that was there has episodes that the new one lacks, it moves to
-/// FOLDER/earlier/, and its new path is returned.
+/// Writes FOLDER/results.h5, if there are any runs. If the file that was there has episodes that the new one lacks, it
+/// moves to FOLDER/earlier/, and its new path is returned.
 std::filesystem::path publish_results(const std::filesystem::path& folder, const Results& results);
 
 }  // namespace bracket

@@ -8,6 +8,7 @@
 #include "core/plan/plan.hpp"
 #include "core/run/stream.hpp"
 #include "core/store/parallel.hpp"
+#include "sensors/camera/studio.hpp"
 
 namespace bracket {
 namespace {
@@ -24,6 +25,7 @@ RunResults describe(const Plan& plan, const Run& run, const Classes& classes) {
                        .threads = thread_count(),
                        .batch = plan.encoder->batch_size(),
                        .captures = plan.dataset.studio ? "simulated" : "none",
+                       .studio = plan.dataset.studio ? plan.dataset.studio->resolved : "",
                        .identity = run.identity.hex()};
     for (const auto& [file, content] : run.files) results.files += std::format("{} {}\n", content.hex(), file);
     for (const auto& [id, name] : classes) {

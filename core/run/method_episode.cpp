@@ -35,7 +35,7 @@ MethodEpisode::MethodEpisode(const Plan& plan, const Run& run, Stage& stage, Sta
     : plan_(&plan),
       run_(&run),
       stage_(&stage),
-      state_(std::move(state)),
+      wait_for_state_(std::move(state)),
       candidates_(run.method->budget.choose(plan.dataset.exposures, stage.random().at("candidates"))) {}
 
 Outcome MethodEpisode::play(std::string_view where) {
@@ -44,6 +44,7 @@ Outcome MethodEpisode::play(std::string_view where) {
     std::vector<int> kept;
     call_plugin(method.policy().source, where, [&] {
         frames = method.policy().policy()->capture(*this);
+        check_state();
         require(!frames.empty(), "it kept no frame");
         for (const auto& frame : frames) kept.push_back(picture(frame).exposure_number);
     });
@@ -51,6 +52,7 @@ Outcome MethodEpisode::play(std::string_view where) {
     call_plugin(method.predictor().source, where, [&] {
         prediction = method.predictor().predictor()->predict(*this, frames);
         check_prediction(prediction, head().class_features.size(0));
+        check_state();
     });
     auto outcome = ledger_.costs();
     outcome.predicted = prediction.scores.argmax().item<int>();
@@ -83,9 +85,11 @@ Frame MethodEpisode::shoot(const Exposure& exposure) {
                     listed == all.end() ? 0 : static_cast<int>(listed - all.begin()) + 1);
 }
 
-Frame MethodEpisode::shoot_auto(Metering metering) {
+Frame MethodEpisode::shoot_auto(Metering metering, double compensation_stops) {
+    require(std::abs(compensation_stops) <= 20, "exposure compensation goes up to 20 stops either way");
     const Ledger::Pause pause(ledger_);
-    return add_shot(stage_->meter(metering), stage_->random().at("auto").at(static_cast<int>(metering)), 0);
+    return add_shot(stage_->meter(metering, compensation_stops),
+                    stage_->random().at("auto").at(static_cast<int>(metering)), 0);
 }
 
 const MethodEpisode::Picture& MethodEpisode::picture(const Frame& frame) const {
@@ -187,7 +191,19 @@ Tensor MethodEpisode::class_features(const Prompts& text_prompts) {
     return run_->task->class_features(text_prompts);
 }
 
-Tensors& MethodEpisode::state() { return state_(); }
+Tensors& MethodEpisode::state() {
+    if (state_ == nullptr) state_ = &wait_for_state_();
+    return *state_;
+}
+
+void MethodEpisode::check_state() const {
+    if (state_ == nullptr) return;
+    for (const auto& [name, tensor] : *state_) {
+        if (tensor.defined() && !can_be_saved(name, tensor))
+            throw std::invalid_argument(
+                std::format("its state '{}' is not a dense, real tensor that can be saved", name));
+    }
+}
 
 Tensor MethodEpisode::uniform(std::string_view purpose, int count) {
     return uniform_tensor(stage_->random().at("plugin").at(purpose), count);

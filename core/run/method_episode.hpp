@@ -19,7 +19,7 @@ public:
     using Episode::shoot_auto;
     [[nodiscard]] const std::vector<Exposure>& candidates() const override { return candidates_; }
     Frame shoot(const Exposure& exposure) override;
-    Frame shoot_auto(Metering metering) override;
+    Frame shoot_auto(Metering metering, double compensation_stops) override;
     Tensor pixels(const Frame& frame) override;
     Frame compose(const Tensor& pixels) override;
     [[nodiscard]] int view_count() const override { return run_->method->view_count; }
@@ -44,11 +44,13 @@ private:
     ViewRecipes recipes(const Views& views);
     std::vector<ViewRecipes> charge_moments(const std::vector<Views>& groups, const Probe& probe);
     void note_gradient_work();
+    void check_state() const;
 
     const Plan* plan_;
     const Run* run_;
     Stage* stage_;
-    StateSource state_;
+    StateSource wait_for_state_;
+    Tensors* state_ = nullptr;
     std::vector<Exposure> candidates_;
     std::vector<Picture> pictures_;
     std::map<std::uint64_t, int> shots_of_a_kind_;

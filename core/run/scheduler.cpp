@@ -33,6 +33,9 @@ public:
     }
 
     Failures play_all(std::size_t most_episodes) {
+        for (const auto& run : plan_->runs) {
+            if (!run.failure.empty()) fail(run, run.failure);
+        }
         const auto total = std::ssize(streams_) * std::ssize(plan_->dataset.scenes);
         Progress progress("Running", "episodes", total, total - std::ssize(to_do_));
         // A worker sleeps while its views are encoded, so it takes more workers than lanes to keep the lanes fed.

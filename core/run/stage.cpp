@@ -20,9 +20,9 @@ auto Stage::use_camera(Use use) {
     }
 }
 
-Exposure Stage::meter(Metering metering) {
-    const auto& bytes = shelf_.find_or_make(hash_of("metered", metering), [&] {
-        const auto exposure = use_camera([&] { return camera_->meter(metering); });
+Exposure Stage::meter(Metering metering, double compensation_stops) {
+    const auto& bytes = shelf_.find_or_make(hash_of("metered", metering, compensation_stops), [&] {
+        const auto exposure = use_camera([&] { return camera_->meter(metering, compensation_stops); });
         return std::string(reinterpret_cast<const char*>(&exposure), sizeof exposure);
     });
     Exposure exposure;

@@ -17,7 +17,7 @@ public:
     ViewCache& cache() { return cache_; }
 
     /// Cached, so that a warm run opens no photograph.
-    Exposure meter(Metering metering);
+    Exposure meter(Metering metering, double compensation_stops);
     Image render(const Shot& shot);
 
     /// Throws what went wrong with the data, if anything did. A plugin must not take the blame for that, or hide it.

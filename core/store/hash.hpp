@@ -22,6 +22,9 @@ struct Hash {
 Hash hash_bytes(std::string_view bytes);
 Hash hash_file(const std::filesystem::path& file);
 
+/// Of a file, or of the names and content of all the files below a folder. A path that is not there gives zeros.
+Hash hash_tree(const std::filesystem::path& path);
+
 /// Texts and lists carry their lengths, so that no two sequences of parts give the same bytes.
 template <typename Part>
 void append_for_hash(std::string& bytes, const Part& part) {

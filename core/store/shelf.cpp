@@ -27,9 +27,10 @@ fs::path user_cache_folder() {
     return environment("XDG_CACHE_HOME").value_or(environment("HOME").value_or(".") + "/.cache");
 }
 
-Shelf::Shelf(std::string_view kind, const Hash& name) {
-    const fs::path root = environment("BRACKET_CACHE").value_or(user_cache_folder() / "bracket");
-    folder_ = root / kind / name.hex().substr(0, 2) / name.hex();
+fs::path cache_folder() { return environment("BRACKET_CACHE").value_or(user_cache_folder() / "bracket"); }
+
+Shelf::Shelf(std::string_view kind, const Hash& name)
+    : folder_(cache_folder() / kind / name.hex().substr(0, 2) / name.hex()) {
     read_pieces(folder_, [&](std::string_view bytes) {
         for (EntryHeader header; bytes.size() >= sizeof header;) {
             std::memcpy(&header, bytes.data(), sizeof header);

@@ -16,10 +16,12 @@ std::optional<std::string> environment(const char* name);
 /// $XDG_CACHE_HOME, or ~/.cache.
 std::filesystem::path user_cache_folder();
 
+/// $BRACKET_CACHE, or Bracket's folder in that.
+std::filesystem::path cache_folder();
+
 /// A part of the cache that is read at once, such as all that is known about one episode. For one thread at a time.
 class Shelf {
 public:
-    /// Loads the shelf from under $BRACKET_CACHE, or the user's cache folder.
     Shelf(std::string_view kind, const Hash& name);
 
     [[nodiscard]] const std::string* find(const Hash& key) const;

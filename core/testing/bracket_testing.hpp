@@ -44,7 +44,7 @@ public:
     using Episode::shoot_auto;
     [[nodiscard]] const std::vector<Exposure>& candidates() const override { return exposures; }
     Frame shoot(const Exposure& exposure) override;
-    Frame shoot_auto(Metering metering) override;
+    Frame shoot_auto(Metering metering, double compensation_stops) override;
     Tensor pixels(const Frame& frame) override;
     Frame compose(const Tensor& pixels) override;
     [[nodiscard]] int view_count() const override { return views_per_frame; }

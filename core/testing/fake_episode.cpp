@@ -49,7 +49,11 @@ Frame FakeEpisode::shoot(const Exposure& exposure) {
     return {.index = frame_count_++, .exposure = exposure};
 }
 
-Frame FakeEpisode::shoot_auto(Metering /*metering*/) { return shoot(metered); }
+Frame FakeEpisode::shoot_auto(Metering /*metering*/, double compensation_stops) {
+    auto exposure = metered;
+    exposure.shutter_s *= std::exp2(compensation_stops);
+    return shoot(exposure);
+}
 
 Tensor FakeEpisode::pixels(const Frame& frame) {
     return composed_.contains(frame.index) ? composed_.at(frame.index).clone() : pixels_of(frame);

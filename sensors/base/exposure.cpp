@@ -42,6 +42,15 @@ double checked(double value, std::string_view typed, std::string_view expected) 
 
 }  // namespace
 
+std::vector<std::string> metering_names() { return {"average", "spot", "centre-weighted", "highlight"}; }
+
+Metering parse_metering(const std::string& name) {
+    const auto names = metering_names();
+    const auto found = std::ranges::find(names, name);
+    if (found == names.end()) throw InputError(unknown_name("metering mode", name, names));
+    return static_cast<Metering>(found - names.begin());
+}
+
 double parse_iso(std::string_view text) {
     auto digits = tidy(text);
     drop_prefix(digits, "iso");
@@ -71,8 +80,9 @@ double parse_f_number(std::string_view text) {
 }
 
 std::string to_string(const Exposure& exposure) {
-    const auto shutter = exposure.shutter_s < 0.3 ? std::format("1/{:.4g}", 1 / exposure.shutter_s)
-                                                  : std::format("{:.3g}", exposure.shutter_s);
+    const double reciprocal = 1 / exposure.shutter_s;
+    auto shutter = reciprocal < 10 ? std::format("1/{:.2g}", reciprocal) : std::format("1/{:.0f}", reciprocal);
+    if (reciprocal < 3) shutter = std::format("{:.3g}", exposure.shutter_s);
     return std::format("ISO {:.0f}, {} s, f/{:.3g}", exposure.iso, shutter, exposure.f_number);
 }
 

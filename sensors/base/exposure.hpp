@@ -4,6 +4,7 @@
 #include <limits>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace bracket {
 
@@ -22,8 +23,15 @@ struct Exposure {
 /// What auto-exposure looks at.
 enum class Metering : std::uint8_t {
     average,  ///< the whole frame, surroundings included
-    spot,     ///< the centre of the frame
+    spot,     ///< the central 2.7% of the frame
+    centre_weighted,
+    highlight,  ///< holds the brightest 2% of the frame just below clipping
 };
+
+/// In the order of the enumeration.
+std::vector<std::string> metering_names();
+/// Throws InputError for an unknown name.
+Metering parse_metering(const std::string& name);
 
 /// These read values as photographers type them, and throw InputError unless the value is positive and finite.
 double parse_iso(std::string_view text);        ///< 400, ISO400

@@ -3,7 +3,6 @@
 #include <concepts>
 #include <cstdint>
 #include <string_view>
-#include <utility>
 
 #include "sensors/base/exposure.hpp"
 
@@ -31,13 +30,8 @@ public:
     /// Uniform on 0 ... count - 1.
     int below(int count) { return static_cast<int>(uniform() * count); }
     bool coin() { return uniform() < 0.5; }
-    /// Two independent standard normal values.
-    std::pair<float, float> normal_pair();
-    /// A Poisson count. `normal` is an unused standard normal value, which large means turn into the count.
-    float poisson(float mean, float normal);
-
-    /// The mean at which `poisson` changes algorithm.
-    static constexpr float poisson_switch = 16;
+    /// Standard normal.
+    double normal();
 
 private:
     // SplitMix64 (Steele, Lea and Flood, 2014).

@@ -1,26 +1,34 @@
 #pragma once
 
-#include <filesystem>
 #include <string>
 
-#include "sensors/base/exposure.hpp"
 #include "sensors/base/range.hpp"
 #include "sensors/isp/isp.hpp"
+#include "sensors/optics/lens.hpp"
 
 namespace bracket {
+
+class Setting;
+
+/// How the camera chooses an exposure.
+struct AutoExposure {
+    double slowest_shutter_s = 0;  ///< it raises the ISO rather than go slower than this
+    double highest_iso = 0;
+    double compensation_stops = 0;
+};
 
 /// A camera and its lens, as a data file describes them.
 struct CameraProfile {
     std::string name;
     Sensor sensor;
-    ToneCurve tone_curve;
+    Lens lens;
+    IspSettings isp;
     Range iso;
     Range shutter_s;
     Range f_number;
-    double auto_slowest_shutter_s = 0;  ///< auto-exposure raises the ISO rather than go slower than this
-    double auto_highest_iso = 0;
+    AutoExposure auto_exposure;
 
-    static CameraProfile load(const std::filesystem::path& file);
+    static CameraProfile read(Setting& settings);
 
     /// Throws InputError if the camera cannot be set to this.
     void check(const Exposure& exposure) const;

@@ -1,5 +1,6 @@
 #include "sensors/io/files.hpp"
 
+#include <boost/algorithm/string/case_conv.hpp>
 #include <boost/dll/runtime_symbol_info.hpp>
 
 #include <algorithm>
@@ -53,6 +54,8 @@ void write_file(const fs::path& path, std::string_view bytes) {
         if (!file) throw std::system_error(errno, std::generic_category());
     });
 }
+
+std::string extension_of(const fs::path& path) { return boost::to_lower_copy(path.extension().string()); }
 
 fs::path install_prefix() {
     static const auto prefix = fs::canonical(boost::dll::this_line_location()).parent_path().parent_path();

@@ -16,6 +16,9 @@ std::string read_file(const std::filesystem::path& path,
 void replace_file(const std::filesystem::path& path, const std::function<void(const std::filesystem::path&)>& write);
 void write_file(const std::filesystem::path& path, std::string_view bytes);
 
+/// In lower case, with its dot.
+std::string extension_of(const std::filesystem::path& path);
+
 /// The folder that holds lib/ and share/, in the build tree or once installed.
 std::filesystem::path install_prefix();
 

@@ -1,6 +1,5 @@
 #include "sensors/io/image.hpp"
 
-#include <boost/algorithm/string/case_conv.hpp>
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
@@ -12,18 +11,27 @@
 
 namespace bracket {
 
+cv::Mat decode_rgb(std::string_view bytes, int flags) {
+    // From memory a truncated JPEG fails to decode. From a file, OpenCV would fill the rest with grey.
+    auto pixels = cv::imdecode(
+        cv::_InputArray(reinterpret_cast<const unsigned char*>(bytes.data()), static_cast<int>(bytes.size())), flags);
+    if (pixels.depth() == CV_64F) pixels.convertTo(pixels, CV_32F);
+    cv::Mat rgb;
+    cv::cvtColor(pixels, rgb, pixels.channels() == 1 ? cv::COLOR_GRAY2RGB : cv::COLOR_BGR2RGB);
+    return rgb;
+}
+
 Image read_image(const std::filesystem::path& path) {
-    constexpr std::size_t limit_bytes = 1U << 30U;
-    auto bytes = read_file(path, limit_bytes);
-    Image image;
     try {
-        // From memory a truncated JPEG fails to decode. From a file, OpenCV would fill the rest with grey.
-        const cv::Mat encoded(1, static_cast<int>(bytes.size()), CV_8U, bytes.data());
-        cv::cvtColor(cv::imdecode(encoded, cv::IMREAD_COLOR), image, cv::COLOR_BGR2RGB);
+        auto rgb = decode_rgb(read_file(path, image_file_limit_bytes), cv::IMREAD_ANYDEPTH | cv::IMREAD_ANYCOLOR);
+        if (rgb.depth() == CV_16U) rgb.convertTo(rgb, CV_8U, 255.0 / 65535);
+        if (rgb.depth() != CV_8U)
+            throw InputError(
+                std::format("{} holds linear light, which takes a simulated camera to see", path.string()));
+        return rgb;
     } catch (const cv::Exception&) {
         throw InputError(std::format("{} is damaged or is not an image", path.string()));
     }
-    return image;
 }
 
 void write_image(const std::filesystem::path& path, const Image& image) {
@@ -38,9 +46,9 @@ void write_image(const std::filesystem::path& path, const Image& image) {
 }
 
 bool is_image_name(const std::filesystem::path& path) {
-    static const std::set<std::string> extensions{".bmp", ".jfif", ".jpeg", ".jpg",  ".pgm",
-                                                  ".png", ".ppm",  ".tif",  ".tiff", ".webp"};
-    return extensions.contains(boost::to_lower_copy(path.extension().string()));
+    static const std::set<std::string> extensions{".bmp", ".jfif", ".jpe", ".jpeg", ".jpg",  ".pgm",
+                                                  ".png", ".pnm",  ".ppm", ".tif",  ".tiff", ".webp"};
+    return extensions.contains(extension_of(path));
 }
 
 }  // namespace bracket

@@ -3,11 +3,17 @@
 #include <opencv2/core/mat.hpp>
 
 #include <filesystem>
+#include <string_view>
 
 namespace bracket {
 
 /// An 8-bit sRGB picture, with its channels in the order red, green, blue.
 using Image = cv::Mat3b;
+
+inline constexpr std::size_t image_file_limit_bytes = 1U << 30U;
+
+/// Decodes a file's bytes into three channels, with OpenCV's `IMREAD` flags. Throws cv::Exception if they are damaged.
+cv::Mat decode_rgb(std::string_view bytes, int flags);
 
 /// Reads a photograph, whatever its extension claims, and turns it upright by its EXIF orientation.
 /// Throws InputError, naming the file, if it is damaged.

@@ -89,8 +89,15 @@ void Setting::assign(const std::string& assignment, std::string_view origin) {
         throw InputError(place + ": nested too deep");
 
     Setting* target = this;
+    std::string key;
     for (const auto step : std::views::split(std::string_view(assignment).substr(0, equals), '.')) {
-        const auto key = boost::trim_copy(std::string(step.begin(), step.end()));
+        key += boost::trim_copy(std::string(step.begin(), step.end()));
+        const auto goes_on = [&](const Setting& item) { return item.name_in_list().starts_with(key + '.'); };
+        if (target->kind_ == Kind::list && target->child(key) == nullptr &&
+            std::ranges::any_of(target->children_, goes_on)) {
+            key += '.';  // The name has a dot in it.
+            continue;
+        }
         if (target->kind_ == Kind::value) throw InputError(std::format("{}: {} has no keys", place, target->full_key_));
         Setting* next = target->child(key);
         if (next == nullptr && target->kind_ == Kind::list) {
@@ -103,6 +110,7 @@ void Setting::assign(const std::string& assignment, std::string_view origin) {
             next->place_ = place;
         }
         target = next;
+        key.clear();
     }
     target->place_ = place;
     target->folder_.clear();  // A path typed on the command line is relative to the working folder.
@@ -112,6 +120,28 @@ void Setting::assign(const std::string& assignment, std::string_view origin) {
     } catch (const toml::parse_error&) {
         TomlBridge::read(toml::value(value), *target, "");  // The shell has taken the quotes off a string.
     }
+}
+
+void Setting::overlay(Setting& changes) {
+    for (auto& change : changes.children_) {
+        auto* own = child(change.key_);
+        if (own != nullptr && own->is_table() && change.is_table()) {
+            own->overlay(change);
+        } else {
+            (own != nullptr ? *own : children_.emplace_back()) = change;
+        }
+    }
+    changes.accept_all_keys();
+}
+
+void Setting::accept_all_keys() {
+    for (auto* item : items()) {
+        if (item != this) item->accept_all_keys();
+    }
+}
+
+void Setting::erase(std::string_view key) {
+    std::erase_if(children_, [&](const Setting& item) { return item.key_ == key; });
 }
 
 Setting& Setting::add(std::string_view key, Kind kind) {
@@ -218,6 +248,13 @@ double Setting::number(Range range) const {
         fail(std::format("expected a number {}, not {}", to_string(range), value));
     }
     return value;
+}
+
+std::vector<double> Setting::numbers(std::size_t count, Range range) {
+    std::vector<double> values;
+    for (const auto* item : list()) values.push_back(item->number(range));
+    if (values.size() != count) fail(std::format("expected {} numbers", count));
+    return values;
 }
 
 const std::string& Setting::text() const { return as<std::string>("text in quotes"); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <filesystem>
 #include <list>
@@ -28,11 +29,22 @@ public:
     /// Applies "key.path=value" from the command line. In a list of tables, a step of the path is a table's name.
     void assign(const std::string& assignment, std::string_view origin);
 
+    /// Takes over the values of another table, which keep their own places in messages and count as read there.
+    void overlay(Setting& changes);
+    void erase(std::string_view key);
+    void set(Value value) { value_ = std::move(value); }
+
     // Tables.
     Setting* find(std::string_view key);
     Setting& at(std::string_view key);
     Setting& get(std::string_view key, Value fallback);
     Setting& get_list(std::string_view key, const std::vector<Value>& fallback);
+    /// One of an enumeration's names, which are given in its order.
+    template <typename Enumeration>
+    Enumeration get_choice(std::string_view key, Enumeration fallback, const std::vector<std::string>& names) {
+        const auto& chosen = get(key, names.at(static_cast<std::size_t>(fallback))).choice(names);
+        return static_cast<Enumeration>(std::ranges::find(names, chosen) - names.begin());
+    }
     Setting& table(std::string_view key);
     /// A table's entries or a list's items. A lone value counts as a list of one.
     std::vector<Setting*> items();
@@ -45,6 +57,7 @@ public:
     [[nodiscard]] bool flag() const;
     [[nodiscard]] int integer(Range range = {}) const;
     [[nodiscard]] double number(Range range = {}) const;
+    std::vector<double> numbers(std::size_t count, Range range = {});
     [[nodiscard]] const std::string& text() const;
     [[nodiscard]] const std::string& choice(const std::vector<std::string>& choices) const;
     /// Relative to the file that it was written in, with "~/" for the home folder.
@@ -63,6 +76,7 @@ public:
         }
     }
     [[noreturn]] void fail(std::string_view problem) const;
+    void accept_all_keys();
     void refuse_unknown_keys(std::string_view kind = "key", bool nested = true) const;
 
     [[nodiscard]] std::string to_toml() const;

@@ -1,52 +1,109 @@
 #include "sensors/isp/isp.hpp"
 
 #include <opencv2/core.hpp>
+#include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
 #include <algorithm>
 #include <cmath>
 
+#include "sensors/io/colour.hpp"
+#include "sensors/isp/develop_row.hpp"
+
 namespace bracket {
 namespace {
 
-constexpr int tone_steps = 16383;
+double tone(const std::optional<ToneCurve>& curve, double light) {
+    if (!curve) return linear_to_srgb(std::min(light * 0.18 / metered_grey, 1.0));
+    const double grey = std::pow(metered_grey, curve->contrast);
+    const double knee = grey * (1 - curve->mid_grey) / (curve->mid_grey - grey);
+    const double powered = std::pow(light, curve->contrast);
+    return (1 + knee) * powered / (powered + knee);
+}
+
+Image through_jpeg(Image picture, int quality) {
+    cv::cvtColor(picture, picture, cv::COLOR_RGB2BGR);
+    std::vector<unsigned char> bytes;
+    cv::imencode(".jpg", picture, bytes, {cv::IMWRITE_JPEG_QUALITY, quality});
+    return decode_rgb({reinterpret_cast<const char*>(bytes.data()), bytes.size()}, cv::IMREAD_COLOR);
+}
 
 }  // namespace
 
-Isp::Isp(const Sensor& sensor, const ToneCurve& curve) : black_dn_(static_cast<float>(sensor.black_dn)) {
-    const cv::Vec3d neutral = sensor.srgb_to_camera() * cv::Vec3d::all(1);
-    for (int channel = 0; channel < 3; ++channel) {
-        balance_per_dn_[channel] = static_cast<float>(1 / (neutral[channel] * (sensor.white_dn - sensor.black_dn)));
-    }
-    balanced_to_srgb_ = sensor.srgb_to_camera().inv() * cv::Matx33d::diag(neutral);
-
-    const double grey = std::pow(metered_grey, curve.contrast);
-    const double knee = grey * (1 - curve.mid_grey) / (curve.mid_grey - grey);
+Isp::Isp(const Sensor& sensor, const IspSettings& settings)
+    : settings_(settings),
+      daylight_(sensor.srgb_to_camera() * cv::Vec3d::all(1)),
+      balanced_to_srgb_(sensor.mosaic == Mosaic::mono ? cv::Matx33d::eye()
+                                                      : sensor.srgb_to_camera().inv() * cv::Matx33d::diag(daylight_)) {
     for (int step = 0; step <= tone_steps; ++step) {
-        const double powered = std::pow(static_cast<double>(step) / tone_steps, curve.contrast);
-        tone_table_.push_back(cv::saturate_cast<std::uint8_t>(255 * (1 + knee) * powered / (powered + knee)));
+        tone_table_.push_back(
+            cvRound(255 * tone(settings.tone_curve, std::pow(static_cast<double>(step) / tone_steps, 2))));
     }
 }
 
-Image Isp::develop(const Raw& raw) const {
-    cv::Mat3w camera_rgb;
-    cv::cvtColor(raw, camera_rgb, cv::COLOR_BayerRGGB2RGB);
-    Image picture(raw.size());
-    for (int y = 0; y < raw.rows; ++y) {
-        for (int x = 0; x < raw.cols; ++x) {
-            cv::Vec3f balanced;
-            for (int channel = 0; channel < 3; ++channel) {
-                // Green saturates first. Clipping all three there keeps blown highlights white, not magenta.
-                const float level = static_cast<float>(camera_rgb(y, x)[channel]) - black_dn_;
-                balanced[channel] = std::min(level * balance_per_dn_[channel], 1.F);
-            }
-            const cv::Vec3f linear = balanced_to_srgb_ * balanced;
-            for (int channel = 0; channel < 3; ++channel) {
-                picture(y, x)[channel] = tone_table_[std::clamp(cvRound(linear[channel] * tone_steps), 0, tone_steps)];
-            }
+cv::Vec3d Isp::neutral(const Raw& raw) const {
+    if (settings_.auto_white_balance == 0 || raw.mosaic == Mosaic::mono) return daylight_;
+    // Grey world, on a sample. The stride is odd, so that it meets every filter.
+    const int stride = 1 + (2 * (std::min(raw.values.cols, raw.values.rows) / 200));
+    cv::Vec3d sums;
+    cv::Vec3d counts;
+    for (int y = 0; y < raw.values.rows; y += stride) {
+        for (int x = 0; x < raw.values.cols; x += stride) {
+            const int colour = colour_at(raw.mosaic, y, x);
+            sums[colour] +=
+                std::min((raw.values(y, x) - raw.black_dn) / (raw.white_dn - raw.black_dn) / daylight_[colour], 1.0);
+            counts[colour] += 1;
         }
     }
-    return picture;
+    constexpr double noise_floor = 1e-4;  // A black frame keeps the daylight balance.
+    const auto mean = [&](int colour) { return std::max(sums[colour] / counts[colour], 0.0) + noise_floor; };
+    auto response = daylight_;
+    for (const int colour : {0, 2}) {
+        const double cast = std::clamp(std::pow(mean(colour) / mean(1), settings_.auto_white_balance), 0.25, 4.0);
+        response[colour] =
+            std::min(daylight_[colour] * cast, std::max(daylight_[colour], 1.0));  // Or highlights would not be white.
+    }
+    return response;
+}
+
+Image Isp::colour(const Raw& raw) const {
+    RowDevelopment common{.mono = raw.mosaic == Mosaic::mono,
+                          .black_dn = static_cast<float>(raw.black_dn),
+                          .tone_table = tone_table_.data()};
+    const auto white = neutral(raw);
+    for (int colour = 0; colour < 3; ++colour)
+        common.balance_per_dn.at(colour) = static_cast<float>(1 / (white[colour] * (raw.white_dn - raw.black_dn)));
+    std::ranges::copy(balanced_to_srgb_.val, common.balanced_to_srgb.begin());
+
+    cv::Mat1w padded;  // Reflection keeps the mosaic's phase.
+    cv::copyMakeBorder(raw.values, padded, 1, 1, 1, row_padding, cv::BORDER_REFLECT_101);
+    Image picture(raw.values.rows, raw.values.cols + row_padding);
+    cv::parallel_for_(cv::Range(0, picture.rows), [&](const cv::Range& rows) {
+        for (int y = rows.start; y < rows.end; ++y) {
+            auto row = common;
+            row.green_first = colour_at(raw.mosaic, y, 0) == 1;
+            row.has_red = colour_at(raw.mosaic, y, row.green_first ? 1 : 0) == 0;
+            develop_row(row, padded[y] + 1, padded[y + 1] + 1, padded[y + 2] + 1, picture.ptr<std::uint8_t>(y),
+                        raw.values.cols);
+        }
+    });
+    return picture.colRange(0, raw.values.cols).clone();
+}
+
+Image Isp::develop(const Raw& raw, double binning) const {
+    auto picture = colour(raw);
+    if (settings_.denoise_levels > 0) {
+        constexpr double denoise_radius_px = 2;
+        Image smooth;
+        cv::bilateralFilter(picture, smooth, 5, settings_.denoise_levels / binning, denoise_radius_px / binning);
+        picture = smooth;
+    }
+    if (settings_.sharpen > 0) {
+        Image soft;
+        cv::GaussianBlur(picture, soft, {}, settings_.sharpen_radius_px / binning);
+        cv::addWeighted(picture, 1 + settings_.sharpen, soft, -settings_.sharpen, 0, picture);
+    }
+    return settings_.jpeg_quality > 0 ? through_jpeg(picture, settings_.jpeg_quality) : picture;
 }
 
 }  // namespace bracket

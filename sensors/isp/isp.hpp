@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "sensors/io/image.hpp"
@@ -8,26 +9,40 @@
 
 namespace bracket {
 
-/// The S-curve from linear light to output codes: y = (1 + k)·x^c / (x^c + k), with full scale at 1.
+/// An S-curve from linear light to output codes: y = (1 + k)·x^c / (x^c + k), with RAW full scale at 1.
 struct ToneCurve {
     double contrast = 1;     ///< c, the curve's log-log slope in the shadows
     double mid_grey = 0.46;  ///< the output for a correctly metered grey, which sets k
 };
 
-/// The share of RAW full scale at which a metered grey lands: K·q/78 (ISO 2720, ISO 12232).
-inline constexpr double metered_grey = 12.5 * 0.65 / 78;
+/// docs/camera.md describes each value.
+struct IspSettings {
+    double auto_white_balance = 0;
+    std::optional<ToneCurve> tone_curve;  ///< without one, sRGB's, with a metered grey at 18%
+    double denoise_levels = 0;
+    double sharpen = 0;
+    double sharpen_radius_px = 1;
+    int jpeg_quality = 0;
+};
 
-/// Develops RAW into a picture: demosaic, black level, daylight white balance, colour matrix, tone curve.
+/// Develops RAW into a picture.
 class Isp {
 public:
-    Isp(const Sensor& sensor, const ToneCurve& curve);
-    [[nodiscard]] Image develop(const Raw& raw) const;
+    Isp(const Sensor& sensor, const IspSettings& settings);
+
+    /// The response that this frame's white balance takes for white, with green at 1.
+    [[nodiscard]] cv::Vec3d neutral(const Raw& raw) const;
+
+    /// Each RAW value stands for binning x binning sensor pixels, which scales the filters.
+    [[nodiscard]] Image develop(const Raw& raw, double binning) const;
 
 private:
-    float black_dn_;
-    cv::Vec3f balance_per_dn_;
+    [[nodiscard]] Image colour(const Raw& raw) const;
+
+    IspSettings settings_;
+    cv::Vec3d daylight_;
     cv::Matx33f balanced_to_srgb_;
-    std::vector<std::uint8_t> tone_table_;
+    std::vector<std::int32_t> tone_table_;
 };
 
 }  // namespace bracket

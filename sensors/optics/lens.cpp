@@ -4,50 +4,103 @@
 #include <opencv2/imgproc.hpp>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numbers>
 
 namespace bracket {
 namespace {
 
-constexpr std::array<double, 3> wavelengths_um{0.61, 0.54, 0.46};
+using std::numbers::pi;
 
 /// The modulation transfer of a perfect round aperture, at a frequency given as a fraction of its cut-off.
 double airy_transfer(double frequency) {
     if (frequency >= 1) return 0;
-    return 2 / std::numbers::pi * (std::acos(frequency) - (frequency * std::sqrt(1 - (frequency * frequency))));
+    return 2 / pi * (std::acos(frequency) - (frequency * std::sqrt(1 - (frequency * frequency))));
 }
 
 /// The pattern is often narrower than a pixel, so sampling it would alias. Invert its transfer function instead.
-cv::Mat1f airy_kernel(double cutoff_cycles_per_px) {
-    const int radius = std::clamp(static_cast<int>(std::ceil(8 / cutoff_cycles_per_px)), 4, 256);
+cv::Mat1d point_spread(double cutoff_cycles_per_px, double gaussian_px) {
+    const int radius = cvCeil(std::clamp((6 / cutoff_cycles_per_px) + (3 * gaussian_px), 4.0, 200.0));
     const int side = (2 * radius) + 1;
     cv::Mat1d cosines(side, side);
     cv::Mat1d transfer(side, side);
     for (int row = 0; row < side; ++row) {
         for (int column = 0; column < side; ++column) {
-            cosines(row, column) = std::cos(2 * std::numbers::pi * (row - radius) * (column - radius) / side) / side;
-            transfer(row, column) =
-                airy_transfer(std::hypot(row - radius, column - radius) / side / cutoff_cycles_per_px);
+            const double frequency = std::hypot(row - radius, column - radius) / side;
+            cosines(row, column) = std::cos(2 * pi * (row - radius) * (column - radius) / side) / side;
+            transfer(row, column) = airy_transfer(frequency / cutoff_cycles_per_px) *
+                                    std::exp(-2 * std::pow(pi * gaussian_px * frequency, 2));
         }
     }
-    cv::Mat1f kernel;
-    cv::Mat(cosines * transfer * cosines).convertTo(kernel, CV_32F);
-    return kernel;
+    return cosines * transfer * cosines;
+}
+
+/// A wide blur costs little at a resolution that is just enough for it.
+cv::Mat1f halo(const cv::Mat1f& plane, double sigma_px, double surround) {
+    const double shrink = std::max(sigma_px / 2, 1.0);
+    cv::Mat1f small;
+    cv::resize(plane, small, {cvCeil(plane.cols / shrink), cvCeil(plane.rows / shrink)}, 0, 0, cv::INTER_AREA);
+    small -= surround;
+    cv::GaussianBlur(small, small, {}, sigma_px * small.cols / plane.cols, sigma_px * small.rows / plane.rows,
+                     cv::BORDER_CONSTANT);
+    small += surround;
+    cv::Mat1f large;
+    cv::resize(small, large, plane.size());
+    return large;
 }
 
 }  // namespace
 
-cv::Mat3f diffract(const cv::Mat3f& image, double f_number, double pixel_pitch_um) {
-    std::vector<cv::Mat> channels;
-    cv::split(image, channels);
-    for (std::size_t channel = 0; channel < channels.size(); ++channel) {
-        const auto kernel = airy_kernel(pixel_pitch_um / (wavelengths_um.at(channel) * f_number));
-        cv::filter2D(channels[channel], channels[channel], -1, kernel);
+void vignette(cv::Mat1f& plane, const Lens& lens, double pitch_um) {
+    if (lens.vignetting == 0) return;
+    // The fall-off is smooth, so it is computed at a few hundred points a side.
+    const cv::Size grid(std::min(plane.cols, 256), std::min(plane.rows, 256));
+    const double tangent_per_px = pitch_um / (1000 * lens.focal_length_mm);
+    cv::Mat1f gain(grid);
+    for (int y = 0; y < grid.height; ++y) {
+        for (int x = 0; x < grid.width; ++x) {
+            const double across = (((x + 0.5) / grid.width) - 0.5) * plane.cols * tangent_per_px;
+            const double down = (((y + 0.5) / grid.height) - 0.5) * plane.rows * tangent_per_px;
+            gain(y, x) = static_cast<float>(1 / (1 + (across * across) + (down * down)));  // cos²
+        }
     }
-    cv::Mat3f blurred;
-    cv::merge(channels, blurred);
+    cv::pow(gain, 2 * lens.vignetting, gain);
+    cv::resize(gain, gain, plane.size());
+    cv::multiply(plane, gain, plane);
+}
+
+void add_glare(cv::Mat1f& plane, const Lens& lens, double pitch_um, double surround, double frame_mean) {
+    double direct_share = 1 - lens.veiling_glare;
+    for (const auto& bloom : lens.blooms) direct_share -= bloom.share;
+    cv::Mat1f sum;
+    plane.convertTo(sum, CV_32F, direct_share, lens.veiling_glare * frame_mean);
+    for (const auto& bloom : lens.blooms)
+        cv::scaleAdd(halo(plane, bloom.sigma_um / pitch_um, surround), bloom.share, sum, sum);
+    plane = sum;
+}
+
+cv::Mat1f diffract(const cv::Mat1f& plane, double wavelength_um, double f_number, double gaussian_um, double pitch_um) {
+    // The kernel is symmetric, and a few of its eigenvectors make nearly all of it. Each is a separable filter.
+    constexpr double tolerance = 2e-3;  // Of the kernel's weight, and so of its transfer at any frequency.
+    const auto kernel = point_spread(pitch_um / (wavelength_um * f_number), gaussian_um / pitch_um);
+    cv::Mat1d values;
+    cv::Mat1d vectors;
+    cv::eigen(kernel, values, vectors);
+    std::vector<int> terms;
+    double total = 0;
+    for (int term = 0; term < kernel.rows; ++term) {
+        if (std::abs(values(term)) * std::pow(cv::norm(vectors.row(term), cv::NORM_L1), 2) < tolerance) continue;
+        terms.push_back(term);
+        total += values(term) * std::pow(cv::sum(vectors.row(term))[0], 2);
+    }
+    cv::Mat1f blurred;
+    cv::Mat1f part;
+    for (const int term : terms) {
+        const cv::Mat1f taps = vectors.row(term);
+        cv::sepFilter2D(plane, term == terms.front() ? blurred : part, CV_32F, taps,
+                        cv::Mat1f(taps * (values(term) / total)));
+        if (term != terms.front()) blurred += part;
+    }
     return blurred;
 }
 

@@ -3,51 +3,65 @@
 #include <opencv2/core.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
+
+#include "sensors/io/colour.hpp"
+#include "sensors/pixel/read_row.hpp"
 
 namespace bracket {
 
 cv::Matx33d Sensor::srgb_to_camera() const {
-    const cv::Matx33d srgb_to_xyz(0.4124564, 0.3575761, 0.1804375, 0.2126729, 0.7151522, 0.0721750, 0.0193339,
-                                  0.1191920, 0.9503041);
-    const cv::Matx33d response = xyz_to_camera * srgb_to_xyz;
+    if (mosaic == Mosaic::mono) return cv::Matx31d::ones() * luminance_weights();
+    const cv::Matx33d response = xyz_to_camera * srgb_to_xyz();
     return response * (1 / (response * cv::Vec3d::all(1))[1]);
 }
 
-cv::Mat1f mosaic(const cv::Mat3f& image, const Sensor& sensor) {
-    const cv::Matx33f response = sensor.srgb_to_camera();
-    cv::Mat1f filtered(image.size());
-    for (int y = 0; y < image.rows; ++y) {
-        for (int x = 0; x < image.cols; ++x) {
-            const int filter = (y % 2) + (x % 2);
-            filtered(y, x) = std::max((response.row(filter) * image(y, x))[0], 0.F);
-        }
-    }
-    return filtered;
-}
+Raw read_out(const Irradiance& light, const Exposure& exposure, const Sensor& sensor, const Random& noise) {
+    const auto& signal = light.filtered_cd_m2;
+    const double pixels = light.binning * light.binning;
+    // A mean of many pixels has finer steps than one pixel, so it takes the spare bits of its 16.
+    const double scale = light.binning > 1 ? std::bit_floor(65535U / sensor.white_dn) : 1;
+    const double rounding_variance = std::max((1 / pixels) - (1 / (scale * scale)), 0.0) / 12;
 
-Raw read_out(const cv::Mat1f& mosaic, double electrons_per_unit, double iso, int binning, const Sensor& sensor,
-             const Random& noise) {
-    const int pixels = binning * binning;
-    const double gain = sensor.gain_dn_per_e(iso);
-    const auto summed_e_per_unit = static_cast<float>(electrons_per_unit * pixels);
-    const auto summed_well_e = static_cast<float>(sensor.full_well_e * pixels);
-    const auto dn_per_summed_e = static_cast<float>(gain / pixels);
+    const auto stage = sensor.dual_gain && exposure.iso >= sensor.dual_gain->from_iso
+                           ? *sensor.dual_gain
+                           : DualGain{.read_noise_e = sensor.read_noise_e, .full_well_e = sensor.full_well_e};
+    const double gain = sensor.gain_dn_per_e(exposure.iso);
+    const double digital_gain = std::max(exposure.iso / sensor.highest_analog_iso, 1.0);
     // Nothing clips between the two read noises, so they add as one normal.
-    const auto read_dn = static_cast<float>(std::hypot(gain * sensor.read_noise_e, sensor.read_noise_dn) / binning);
-    const auto black_dn = static_cast<float>(sensor.black_dn);
-    const auto white_dn = static_cast<float>(sensor.white_dn);
+    const double read_variance =
+        (std::pow(gain * stage.read_noise_e, 2) + std::pow(digital_gain * sensor.read_noise_dn, 2)) / pixels;
+    const double row_dn = digital_gain * sensor.row_noise_dn / std::sqrt(light.binning);
+    const double e_per_cd_m2 =
+        pixels * sensor.electrons_per_lux_s() * lens_q * exposure.shutter_s / std::pow(exposure.f_number, 2);
 
-    Raw raw(mosaic.size());
-    for (int y = 0; y < raw.rows; ++y) {
-        auto random = noise.at(y);
-        for (int x = 0; x < raw.cols; ++x) {
-            const auto [shot, read] = random.normal_pair();
-            const float electrons = std::min(random.poisson(mosaic(y, x) * summed_e_per_unit, shot), summed_well_e);
-            const float level = (electrons * dn_per_summed_e) + (read * read_dn) + black_dn;
-            raw(y, x) = static_cast<std::uint16_t>(cvRound(std::clamp(level, 0.F, white_dn)));
+    // The electrons of a bin are drawn as one sum.
+    const RowReading common{.dark_e = static_cast<float>(pixels * sensor.dark_current_e_s * exposure.shutter_s),
+                            .full_well_e = static_cast<float>(pixels * stage.full_well_e),
+                            .dn_per_e = static_cast<float>(scale * gain / pixels),
+                            .read_noise_dn = static_cast<float>(scale * std::sqrt(read_variance + rounding_variance)),
+                            .prnu = static_cast<float>(sensor.prnu / light.binning),
+                            .dsnu_dn = static_cast<float>(scale * gain * sensor.dsnu_e / light.binning),
+                            .white_dn = static_cast<float>(scale * sensor.white_dn),
+                            .first_column = -(signal.cols / 2)};
+    Raw raw{.values = cv::Mat1w(signal.size()),
+            .mosaic = sensor.mosaic,
+            .black_dn = scale * sensor.black_dn,
+            .white_dn = scale * sensor.white_dn,
+            .exposure = exposure,
+            .xyz_to_camera = sensor.xyz_to_camera};
+    const auto pattern = Random(sensor.serial).at("fixed pattern");
+    cv::parallel_for_(cv::Range(0, signal.rows), [&](const cv::Range& rows) {
+        for (int y = rows.start; y < rows.end; ++y) {
+            auto row = common;
+            row.noise = noise.at(y);
+            row.pattern = pattern.at(y - (signal.rows / 2));  // Counted from the middle, where every crop is centred.
+            row.e_per_unit = static_cast<float>(e_per_cd_m2 * (light.row_gains.empty() ? 1 : light.row_gains[y]));
+            row.offset_dn = static_cast<float>(raw.black_dn + (scale * row_dn * Random(row.noise).normal()));
+            read_row(row, signal[y], raw.values[y], signal.cols);
         }
-    }
+    });
     return raw;
 }
 

@@ -1,34 +1,59 @@
 #pragma once
 
-#include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "sensors/io/image.hpp"
+#include "sensors/io/linear_image.hpp"
 #include "sensors/scene/scene.hpp"
 
 namespace bracket {
 
-/// One state of the room's lamps.
+class Setting;
+
+/// One state of the lamps.
 struct Light {
     std::string name;
-    double reflected_cd_m2 = 0;  ///< off the screen's glass, added to the picture
+    double level = 1;            ///< multiplies the subject
+    double reflected_cd_m2 = 0;  ///< added to the subject, as by a screen's glass
     double surround_cd_m2 = 0;   ///< the rest of the frame
+    Flicker flicker;
 };
 
-/// Where a photograph is put in front of the camera: on a screen in a room.
+/// A screen or a print, which cannot be brighter than its white.
+struct Medium {
+    double gamma = 1;  ///< a power on linear values
+    double black = 0;  ///< as a share of white
+    cv::Vec3d tint{1, 1, 1};
+    double softness = 0;
+};
+
+/// How a picture is put in front of the camera. docs/camera.md describes the keys.
 struct Rig {
-    double screen_white_cd_m2 = 0;
+    std::optional<double> white_cd_m2;
+    double assumed_white_cd_m2 = 0;
+    TiffEncoding sixteen_bit_tiff = TiffEncoding::unknown;
     double frame_fraction = 1;
-    int binning = 1;  ///< a rendered pixel is the mean of binning x binning sensor pixels
+    double distance_m = 1;
+    double depth_range_m = 0;
+    std::optional<double> focus_m;
+    double megapixels = 0;
+    std::optional<Medium> medium;
+    Motion motion;
     std::vector<Light> lights;
 
-    static Rig load(const std::filesystem::path& file);
+    static Rig read(Setting& settings);
 
     /// Throws InputError, with the nearest name, if there is no such light.
     [[nodiscard]] const Light& light(const std::string& name) const;
 
-    [[nodiscard]] Scene stage(const Image& photograph, const Light& light) const;
+    /// The luminance that the value 1 gets, before the light's level.
+    [[nodiscard]] double white_of(const LinearImage& picture) const {
+        return white_cd_m2.value_or(picture.white_cd_m2.value_or(assumed_white_cd_m2));
+    }
+
+    /// It reuses the picture's memory, so move the picture in.
+    [[nodiscard]] Scene stage(LinearImage picture, const Light& light) const;
 };
 
 }  // namespace bracket

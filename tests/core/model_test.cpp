@@ -59,7 +59,7 @@ std::vector<Photo> demo_photos() {
 fs::path folder_or_skip(const std::string& model) {
     try {
         const ModelFiles files(model, "main", "");
-        std::ignore = files.get({"preprocessor_config.json"});
+        if (!model.starts_with("timm/")) std::ignore = files.get({"preprocessor_config.json"});
         return files.get({"model.safetensors", "pytorch_model.bin"}).parent_path();
     } catch (const std::runtime_error& error) {
         SKIP(error.what());
@@ -119,6 +119,25 @@ TEST_CASE("The real ViT matches Transformers on real photographs") {
     const auto fast = logits_in("auto");
     CHECK(relative_distance(fast, expected) < 2e-2);
     CHECK(fast.argmax(1).equal(expected.argmax(1)));
+}
+
+TEST_CASE("ResNets match timm, on real photographs and through its own preprocessing") {
+    const std::string name = GENERATE("timm/resnet50.tv_in1k", "timm/resnet18.a1_in1k");
+    const auto photos = demo_photos();
+    std::vector<std::string> arguments{folder_or_skip(name)};
+    for (const auto& photo : photos) arguments.push_back(photo.file);
+    const auto expected = load(oracle("resnet", arguments) / "expected.safetensors");
+    const Model model({.name = arguments.front()}, {});
+    const auto views = plain_views(model, photos);
+    const Task task(model, head_rows(imagenet_classes(), model.architecture().labels));
+    CHECK(relative_distance(task.head().logits(features_of(model, views)), expected.at("logits")) < 1e-4);
+    CHECK(relative_distance(task.head().logits(model.forward(views, {}, {}).features), expected.at("logits")) < 1e-4);
+    const Model fast({.name = arguments.front()}, Backend::choose("cpu", "auto"));
+    CHECK(relative_distance(task.head().logits(features_of(fast, views)), expected.at("logits")) < 3e-2);
+
+    Encoder encoder(model);
+    const auto moments = encoder.submit(Probe::moments({.layers = {1, 3}}), {[&] { return views[0]; }}).front().get();
+    CHECK(relative_distance(moments, expected.at("moments")) < 1e-4);
 }
 
 TEST_CASE("A view's bits do not depend on its batch") {

@@ -123,7 +123,8 @@ TEST_CASE("A run's identity follows all that it reads, and no name or path") {
     for (const auto* change :
          {"seed=1", "data.seed=1", "data.limit=7", "views.count=5", "views.flip=false", "views.min_area=0.5",
           "views.augment=augmix", "exposures.iso=[100]", "model.templates=clip-7", "method.m.budget=3",
-          "method.m.mvp.keep=1", "method.m.mvp.layers=[2]", "method.m.use=mvp+zero"}) {
+          "method.m.mvp.keep=1", "camera.sensor.serial=1", "rig.subject.white_cd_m2=9", "method.m.mvp.layers=[2]",
+          "method.m.use=mvp+zero"}) {
         CAPTURE(change);
         CHECK(identities.insert(identity_of(file, {change})).second);
     }

@@ -13,10 +13,17 @@ using namespace bracket;
 class Faulty final : public Predictor {
 public:
     explicit Faulty(Parameters& parameters)
-        : fault_(parameters.choice("fault",
-                                   {"none", "throw", "nan", "shape", "crash", "kill", "random", "member", "flat"},
-                                   "What goes wrong")),
-          after_(parameters.integer("after", 0, Range::not_negative, "How many episodes go well first")) {}
+        : fault_(parameters.choice(
+              "fault",
+              {"none", "throw", "nan", "shape", "crash", "kill", "random", "member", "flat", "prepare", "complex"},
+              "What goes wrong")),
+          after_(parameters.integer("after", 0, Range::not_negative, "How many episodes go well first")) {
+        parameters.file("data", "Read by nobody");
+    }
+
+    void prepare(Setup& /*setup*/) override {
+        if (fault_ == "prepare") throw std::runtime_error("unprepared");
+    }
 
     Prediction predict(Episode& episode, const Frames& frames) const override {
         auto logits = episode.encode(frames).logits[0];
@@ -27,6 +34,7 @@ public:
         if (fault_ == "throw") throw std::runtime_error("on purpose");
         if (fault_ == "crash") std::ignore = std::raise(SIGSEGV);
         if (fault_ == "kill" && std::getenv("FAULTY_SPARED") == nullptr) std::ignore = std::raise(SIGKILL);
+        if (fault_ == "complex") episode.state()["phase"] = at::zeros({1}, at::kComplexFloat);
         if (fault_ == "nan") logits[1] = std::nan("");
         if (fault_ == "shape") logits = logits.slice(0, 1);
         if (fault_ == "random") episode.log("noise", std::random_device()());

@@ -77,8 +77,8 @@ std::vector<std::string> oracle_command(const std::string& name) {
 
 fs::path oracle(const std::string& name, const std::vector<std::string>& arguments) {
     auto command = oracle_command(name);
-    const auto stamp = hash_of(hash_file(command.back()), arguments).hex();
-    auto folder = install_prefix() / "oracles" / name;
+    const auto stamp = hash_file(command.back()).hex();
+    auto folder = install_prefix() / "oracles" / (name + "-" + hash_of(arguments).hex().substr(0, 8));
     const FileLock lock(folder.string() + ".lock");
     if (fs::exists(folder / stamp)) return folder;
     fs::remove_all(folder);

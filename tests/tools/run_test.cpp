@@ -182,8 +182,10 @@ TEST_CASE("Changing one method runs only that one, and sets the older results as
 }
 
 TEST_CASE("A plugin that throws or returns nonsense fails its own run only") {
-    const auto [fault, message] = GENERATE(
-        table<std::string, std::string>({{"throw", "on purpose"}, {"nan", "NaN"}, {"shape", "shape [11], not [12]"}}));
+    const auto [fault, message] = GENERATE(table<std::string, std::string>({{"throw", "on purpose"},
+                                                                            {"nan", "NaN"},
+                                                                            {"complex", "its state 'phase'"},
+                                                                            {"shape", "shape [11], not [12]"}}));
     const Study study(methods({"faulty", "tda"}));
     const auto finished = run_bracket(study.command(
         "out", {faulty_folder(), "method.faulty.faulty.after=2", "method.faulty.faulty.fault='" + fault + "'"}));
@@ -194,6 +196,35 @@ TEST_CASE("A plugin that throws or returns nonsense fails its own run only") {
     REQUIRE(runs.size() == 1);
     CHECK(runs[0].method == "tda");
     CHECK(runs[0].scene.size() == 12);
+}
+
+TEST_CASE("A fault before the run fails one method, and leaves no stale results") {
+    Study study(methods({"faulty", "auto"}));
+    study.run("out", {faulty_folder()});
+    auto command = study.command("out", {faulty_folder(), "method.faulty.faulty.fault=prepare"});
+    const auto finished = run_bracket(command);
+    CHECK(finished.code == 1);
+    CHECK_THAT(finished.err, ContainsSubstring("unprepared"));
+    CHECK(read_results(study.folder / "out/results.h5").runs.size() == 1);
+
+    command.insert(command.end(), {"--only", "faulty"});
+    CHECK(run_bracket(command).code == 1);
+    CHECK(!fs::exists(study.folder / "out/results.h5"));
+    CHECK(fs::exists(study.folder / "out/earlier/results-2.h5"));
+
+    // Without its folder the plugin is unknown, which --only does not mind.
+    must_run_bracket({"run", study.file, "--out", study.folder / "out", "--only", "auto"});
+}
+
+TEST_CASE("A folder that a plugin names is part of the run's identity") {
+    Study study("[[method]]\nname = 'v0.5'\nuse = 'faulty'");
+    const auto identity_with = [&](const char* content) {
+        write_file(study.folder / "data/inner/file", content);
+        return study.run("out", {faulty_folder(), "method.v0.5.faulty.data=" + (study.folder / "data").string()})
+            .at(0)
+            .identity;
+    };
+    CHECK(identity_with("one") != identity_with("two"));
 }
 
 TEST_CASE("A plugin that crashes is named, and finished work is kept") {

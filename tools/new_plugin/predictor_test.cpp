@@ -6,7 +6,7 @@ int main() {
     Checks check;
     FakeEpisode episode;  // It has three classes and four views a frame, and a view's features are its logits.
     episode.features_of = [](const View& view) {
-        return view.number == 3 ? at::tensor({0.0, 0.0, 9.0}) : at::tensor({2.0, 0.0, 0.0});
+        return view.number == 3 ? at::tensor({0.0, 0.0, 5.0}) : at::tensor({2.0, 0.0, 0.0});
     };
     const Frames frames{episode.shoot_auto()};
     const auto predicted = [&](const std::string& parameter) {
