@@ -12,8 +12,8 @@ public:
             write_file(checkout() / file, read_file(source_tree() / file));
         }
         fs::create_directories(folder_ / "bin");
-        for (const std::string tool :
-             {"bash", "dirname", "flock", "getconf", "mkdir", "readlink", "rm", "sed", "tail", "uname"}) {
+        for (const std::string tool : {"bash", "cksum", "dirname", "flock", "getconf", "ln", "mkdir", "readlink", "rm",
+                                       "sed", "tail", "uname"}) {
             const auto found = must_run({"bash", "-c", "type -P " + tool}).out;
             fs::create_symlink(found.substr(0, found.size() - 1), folder_ / "bin" / tool);
         }
@@ -27,8 +27,8 @@ public:
     }
 
     [[nodiscard]] Finished set_up() const {
-        return run_program(
-            {"env", "-i", "PATH=" + (folder_ / "bin").string(), "bash", checkout() / "bracket", "setup"});
+        return run_program({"env", "-i", "HOME=" + folder_.path().string(), "PATH=" + (folder_ / "bin").string(),
+                            "bash", checkout() / "bracket", "setup"});
     }
 
 private:
@@ -56,11 +56,16 @@ TEST_CASE("Set-up says how to get an installer") {
 TEST_CASE("Set-up starts an interrupted installation afresh, and does not repeat a finished one") {
     const BareMachine machine;
     const auto leftover = machine.checkout() / ".env/build/half-written";
-    machine.provide("conda", R"(mkdir -p "$5/half-written"; exit 1)");
-    CHECK_THAT(machine.set_up().err, ContainsSubstring("the installation failed"));
-    REQUIRE(fs::exists(leftover));
+    // micromamba exits with 0 on Ctrl-C.
+    for (const std::string code : {"1", "0"}) {
+        machine.provide("conda", R"(mkdir -p "$4/half-written"; exit )" + code);
+        CHECK_THAT(machine.set_up().err, ContainsSubstring("the installation failed"));
+        REQUIRE(fs::exists(leftover));
+    }
+    CHECK(fs::canonical(leftover).string().find(' ') == std::string::npos);  // The checkout's path has a space.
 
-    machine.provide("conda", R"(mkdir -p "$5"; echo "asked for: $*")");
+    machine.provide("conda", R"(echo "asked for: $*"; mkdir -p "$4/conda-meta"; cd "$4/conda-meta"; shift 7
+                                for package; do : >"${package%% *}-1.json"; done)");
     CHECK_THAT(machine.set_up().err, ContainsSubstring("asked for: create") && ContainsSubstring("libtorch"));
     CHECK(!fs::exists(leftover));
     CHECK_THAT(machine.set_up().err, !ContainsSubstring("asked for"));

@@ -30,18 +30,35 @@ find_installer() {
     die 2 "set-up needs micromamba, mamba or conda on the PATH: install micromamba, which needs no root, as https://mamba.readthedocs.io/en/latest/installation/micromamba-installation.html shows."
 }
 
+# has_packages PREFIX "NAME VERSIONS"...
+has_packages() {
+    local package
+    for package in "${@:2}"; do
+        compgen -G "$1/conda-meta/${package%% *}-[0-9]*.json" >/dev/null || return
+    done
+}
+
 # install_environment NAME FILE: installs the packages that FILE lists into .env/NAME.
 install_environment() {
-    local prefix="$root/.env/$1" wanted installer packages
-    wanted="$prefix"$'\n'$(sed -n '/^dependencies:/,$ s/^  - //p' "$2")
+    local prefix wanted installer packages wheels
+    prefix="$(readlink -f "$root/.env")/$1"
+    wanted="$prefix"$'\n'$(sed -n '/^dependencies:/,$ s/^  \(- \)\?//p' "$2")
     if [[ -f $prefix/.installed && $(<"$prefix/.installed") == "$wanted" ]]; then return; fi
     installer=$(find_installer) || exit
     say "installing the packages of ${2#"$root"/} into .env/$1"
     rm -rf "$prefix"
     if [[ $1 == build ]]; then rm -rf "$root/build"; fi
-    mapfile -t packages < <(tail -n +2 <<<"$wanted")
-    "$installer" create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "${packages[@]}" >&2 ||
+    mapfile -t packages < <(sed '1d; /^ /d; /^pip:$/d' <<<"$wanted")
+    mapfile -t wheels < <(sed -n 's/^ *- //p' <<<"$wanted")
+    local create=("$installer" create --yes --prefix "$prefix" --override-channels --channel conda-forge)
+    # micromamba exits with 0 when it is interrupted, so look for each package's record too.
+    if ! "${create[@]}" "${packages[@]}" >&2 || ! has_packages "$prefix" "${packages[@]}"; then
         die 1 "the installation failed; the same command will try again."
+    fi
+    if ((${#wheels[@]} > 0)); then
+        "$prefix/bin/python" -m pip install --quiet --no-deps --root-user-action ignore "${wheels[@]}" >&2 ||
+            die 1 "pip failed; the same command will try again."
+    fi
     echo "$wanted" >"$prefix/.installed"
 }
 
@@ -79,7 +96,7 @@ build() {
     if [[ ! -f $root/build/.configured || $root/CMakePresets.json -nt $root/build/.configured ]]; then
         say "configuring"
         mkdir -p "$root/build"
-        (cd "$root" && "$tools/cmake" --preset default --fresh) >"$log" 2>&1 || die 1 "CMake failed:"$'\n'"$(<"$log")"
+        (cd "$root" && BRACKET_ENVIRONMENT=$(readlink -f .env/build) "$tools/cmake" --preset default --fresh) >"$log" 2>&1 || die 1 "CMake failed:"$'\n'"$(<"$log")"
         touch "$root/build/.configured"
     fi
     # The dry run stops at CMake's check for new files, so it cannot say whether there is work. Hold back what a run
@@ -89,11 +106,26 @@ build() {
     done || die 1 "the build failed."
 }
 
+# conda's compiler does not work from a path with a space. There, .env is a link to a folder in the user's cache.
+make_home_for_environments() {
+    if [[ -d $root/.env ]]; then return; fi
+    if [[ $root != *[[:space:]]* ]]; then
+        mkdir -p "$root/.env"
+        return
+    fi
+    local home
+    home="${XDG_CACHE_HOME:-$HOME/.cache}/bracket-environments/$(cksum <<<"$root" | sed 's/ .*//')"
+    if [[ $home == *[[:space:]]* ]]; then die 2 "the compiler cannot work from a path with a space; set XDG_CACHE_HOME to a folder without one."; fi
+    mkdir -p "$home"
+    ln -sfn "$home" "$root/.env"
+}
+
 # locked COMMAND...: two set-ups at once would write the same files.
 locked() {
     check_platform
-    mkdir -p "$root/.env"
+    make_home_for_environments
     (
+        trap 'exit 130' INT TERM HUP
         flock --nonblock 9 || { say "waiting for another set-up to finish" && flock 9; }
         "$@"
     ) 9>"$root/.env/lock"
