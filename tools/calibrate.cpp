@@ -60,14 +60,16 @@ int run_calibration(const Arguments& arguments) {
 
     std::vector<std::string> keys;
     for (const auto& value : values) keys.push_back(value.substr(0, value.find(' ')));
-    write_file(
-        out,
-        std::format("# From photon transfer, on {} pairs of flat frames and {} of dark ones:\n# {}.\n"
-                    "# Every other value is copied from another camera's profile. Edit those to suit yours.\n\n{}\n",
-                    found.flat_pairs, found.dark_pairs, join(keys), profile.to_toml()));
+    write_file(out, std::format("# From photon transfer, on {} pairs of flat frames and {} of dark ones:\n# {}.\n"
+                                "# The other values are from another camera's profile, less any dual or digital gain. "
+                                "Edit those to suit yours.\n\n{}\n",
+                                found.flat_pairs, found.dark_pairs, join(keys), profile.to_toml()));
     std::cout << std::format("gain_dn_per_e = {:.4g}\n{}\n", sensor.gain_dn_per_e(sensor.base_iso), join(values, "\n"));
     if (!found.saw_saturation) tell("note: no flat is saturated, so the well is taken to fill at the white level");
     if (!found.split_read_noise) tell("note: with darks at one ISO only, all read noise counts as before the gain");
+    if (found.clipped_dark_pairs > 0)
+        tell(std::format("note: left out {} pairs of darks that clip at 0", found.clipped_dark_pairs));
+    if (!found.has_dark_current) tell("note: dark current takes short and long darks at one ISO, and was not measured");
     if (!found.has_prnu) tell("note: no flat is above 10% of saturation, so PRNU was not measured");
     tell(std::format("Wrote {}. What these frames cannot show, such as the pixel pitch and the lens, is from the {}.",
                      out.string(), base.name));

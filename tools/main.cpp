@@ -1,3 +1,5 @@
+#include <opencv2/core/utils/logger.hpp>
+
 #include <iostream>
 
 #include "core/store/progress.hpp"
@@ -6,6 +8,7 @@
 
 int main(int count, char** words) {
     try {
+        cv::utils::logging::setLogLevel(cv::utils::logging::LOG_LEVEL_SILENT);  // Our own message names a bad file.
         const int code = bracket::dispatch({words + 1, words + count});
         if (!std::cout.flush()) throw std::runtime_error("cannot write to standard output");
         return code;

@@ -67,7 +67,7 @@ Studio read_studio(const Arguments& arguments) {
     Setting changes;
     for (const auto& assignment : arguments.all("set")) changes.assign(assignment, "--set");
     Studio studio(profile("camera", "cameras", default_camera),
-                  profile("rig", "rigs", is_hdr_name(arguments.operands.front()) ? "free" : default_rig), changes);
+                  profile("rig", "rigs", default_rig(is_hdr_file(arguments.operands.front()))), changes);
     changes.refuse_unknown_keys();
     return studio;
 }

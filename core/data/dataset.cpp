@@ -74,8 +74,9 @@ DataSettings::DataSettings(Setting& scenario) {
         return setting.blame([&] { return find_profile(folder, name, setting.path()); });
     };
     // Plain photographs use none of the camera's keys, but accept them, so that one --set gives the clean accuracy.
-    auto studio = std::make_shared<Studio>(profile("camera", "cameras", default_camera),
-                                           profile("rig", "rigs", default_rig), scenario);
+    auto studio = std::make_shared<Studio>(
+        profile("camera", "cameras", default_camera),
+        profile("rig", "rigs", default_rig(generated_ > 0 || starts_with_hdr(origin_->path()))), scenario);
     unlisted_ = {.lights = read_lights(data, studio->rig),
                  .exposures = ExposureGrid::read(scenario.table("exposures"), studio->camera).all(),
                  .studio = studio};

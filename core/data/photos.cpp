@@ -21,10 +21,26 @@ bool is_unsupported_picture(const fs::path& file) {
     return extensions.contains(extension_of(file));
 }
 
+constexpr int depth_limit = 16;  // Also stops a loop of links.
+
+bool is_hidden(const fs::path& path) {
+    return path.filename().string().starts_with('.') || path.filename() == "__MACOSX";
+}
+
+std::optional<bool> first_picture_is_hdr(const fs::path& folder, int depth) {
+    if (depth > depth_limit) return false;
+    std::error_code not_a_folder;
+    for (const auto& path : std::set<fs::path>(fs::directory_iterator(folder, not_a_folder), {})) {
+        if (is_hidden(path) || is_depth_name(path)) continue;
+        if (is_hdr_file(path) || is_image_name(path)) return is_hdr_file(path);
+        if (const auto below = first_picture_is_hdr(path, depth + 1)) return below;
+    }
+    return std::nullopt;
+}
+
 }  // namespace
 
 std::vector<Photo> list_photos(const fs::path& folder, bool with_hdr) {
-    constexpr int depth_limit = 16;  // Also stops a loop of links.
     std::vector<Photo> photos;
     std::set<fs::path> others;
     try {
@@ -33,12 +49,12 @@ std::vector<Photo> list_photos(const fs::path& folder, bool with_hdr) {
             const auto& path = entry->path();
             if (entry.depth() > depth_limit)
                 throw InputError(std::format("{} is more than {} folders deep", path.string(), depth_limit));
-            if (path.filename().string().starts_with('.') || path.filename() == "__MACOSX" || is_depth_name(path)) {
+            if (is_hidden(path) || is_depth_name(path)) {
                 entry.disable_recursion_pending();
-            } else if (is_hdr_name(path) && !with_hdr) {
+            } else if (is_hdr_file(path) && !with_hdr) {
                 throw InputError(
                     std::format("{} is an HDR or RAW file, which takes a simulated camera to see", path.string()));
-            } else if ((is_image_name(path) || is_hdr_name(path)) && !entry->is_directory()) {
+            } else if ((is_image_name(path) || is_hdr_file(path)) && !entry->is_directory()) {
                 photos.push_back({.id = path.lexically_relative(folder).generic_string(), .file = path});
             } else if (is_unsupported_picture(path) || (entry->is_symlink() && !entry->exists())) {
                 throw InputError(std::format(
@@ -58,6 +74,8 @@ std::vector<Photo> list_photos(const fs::path& folder, bool with_hdr) {
     std::ranges::sort(photos, {}, &Photo::id);
     return photos;
 }
+
+bool starts_with_hdr(const fs::path& folder) { return first_picture_is_hdr(folder, 0).value_or(false); }
 
 void hash_photos(std::vector<Photo>& photos) {
     parallel_for(photos.size(), thread_count(), [&](std::size_t index) {

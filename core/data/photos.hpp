@@ -18,6 +18,9 @@ struct Photo {
 /// Throws InputError if there is none, or if there is a picture that cannot be used.
 std::vector<Photo> list_photos(const std::filesystem::path& folder, bool with_hdr = false);
 
+/// Whether the first picture below a folder, by name, is an HDR or RAW file. It looks no further, so it is quick.
+bool starts_with_hdr(const std::filesystem::path& folder);
+
 void hash_photos(std::vector<Photo>& photos);
 
 }  // namespace bracket

@@ -1,8 +1,12 @@
 #include "core/model/model.hpp"
 
+#include <ATen/ops/cat.h>
+#include <c10/core/GradMode.h>
+
 #include <format>
 
 #include "core/model/packed_layers.hpp"
+#include "core/model/recompute.hpp"
 #include "core/model/safetensors.hpp"
 #include "core/model/weights.hpp"
 #include "core/store/code_version.hpp"
@@ -60,6 +64,13 @@ const Layers& Model::fast_vision() const {
     return *fast_vision_;
 }
 
+const Layers& Model::text_layers() const {
+    if (c10::GradMode::is_enabled() || backend_.device.is_cuda()) return differentiable();
+    const std::scoped_lock lock(mutex_);
+    if (!fast_text_) fast_text_ = inference_layers(weights_, "text", {});
+    return *fast_text_;
+}
+
 const Layers& Model::differentiable() const {
     const std::scoped_lock lock(mutex_);
     if (!differentiable_) differentiable_ = std::make_unique<Layers>(weights_, Backend{.device = backend_.device});
@@ -67,19 +78,35 @@ const Layers& Model::differentiable() const {
 }
 
 ForwardPass Model::forward(const Tensor& views, const Tuning& tuning, const std::vector<int>& layers) const {
-    auto weights = differentiable().weights();
+    auto inputs = tuning.prompts;
+    std::vector<std::string> names;
     for (const auto& [name, weight] : tuning.weights) {
-        if (!name.starts_with("vision.") || !weights.contains(name) || weights.at(name).sizes() != weight.sizes()) {
+        if (!name.starts_with("vision.") || !weights_.contains(name) || weights_.at(name).sizes() != weight.sizes()) {
             throw std::invalid_argument(
                 std::format("the vision tower has no weight '{}' of shape {}", name, c10::str(weight.sizes())));
         }
-        weights[name] = weight;
+        names.push_back(name);
+        inputs.push_back(weight);
     }
-    auto pass = run_vision_tower(Layers(weights, differentiable().backend()), architecture_, views,
-                                 {.prompts = tuning.prompts, .layers = layers});
-    pass.features = pass.features.cpu();
-    for (auto& tokens : pass.layers) tokens = tokens.cpu();
-    return pass;
+    // Each piece gives the tapped layers and then the features.
+    std::vector<std::vector<Tensor>> pieces(layers.size() + 1);
+    for (const auto& some_views : views.split(backend_.device.is_cuda() ? 8 : 1)) {
+        const auto piece = [=, this](const std::vector<Tensor>& given) {
+            const auto first_weight = given.end() - std::ssize(names);
+            auto weights = differentiable().weights();
+            for (std::ptrdiff_t index = 0; index < std::ssize(names); ++index)
+                weights[names[index]] = first_weight[index];
+            auto pass = run_vision_tower(Layers(weights, differentiable().backend()), architecture_, some_views,
+                                         {.prompts = {given.begin(), first_weight}, .layers = layers});
+            pass.layers.push_back(pass.features);
+            for (auto& output : pass.layers) output = output.cpu();
+            return pass.layers;
+        };
+        for (std::size_t index = 0; const auto& output : recomputed(piece, inputs)) pieces[index++].push_back(output);
+    }
+    ForwardPass whole{.features = at::cat(pieces.back())};
+    for (std::size_t tap = 0; tap < layers.size(); ++tap) whole.layers.push_back(at::cat(pieces[tap]));
+    return whole;
 }
 
 Hash hash_tensors(const std::vector<Tensor>& tensors) {

@@ -39,6 +39,8 @@ public:
 
     /// The vision tower at the backend's precision. It is packed on first use, which a warm run never reaches.
     [[nodiscard]] const Layers& fast_vision() const;
+    /// The text tower in fp32: the fastest layers that there are, unless gradients are being recorded.
+    [[nodiscard]] const Layers& text_layers() const;
     /// Both towers in fp32, with gradients.
     [[nodiscard]] const Layers& differentiable() const;
 
@@ -55,6 +57,7 @@ private:
     Hash encoding_key_;
     mutable std::mutex mutex_;
     mutable std::unique_ptr<Layers> fast_vision_;
+    mutable std::unique_ptr<Layers> fast_text_;
     mutable std::unique_ptr<Layers> differentiable_;
 };
 

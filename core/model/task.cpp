@@ -9,7 +9,6 @@
 #include <format>
 
 #include "core/api/toolbox.hpp"
-#include "core/model/packed_layers.hpp"
 #include "core/model/safetensors.hpp"
 #include "core/store/parallel.hpp"
 #include "core/store/progress.hpp"
@@ -32,6 +31,10 @@ Sentence tokenise(const Model& model, const std::string& pattern, const std::str
     return sentence;
 }
 
+Tensor features_of(const Sentences& sentences, const Model& model, const Prompts& prompts) {
+    return sentences.features([&model]() -> const Layers& { return model.text_layers(); }, model.text_tower(), prompts);
+}
+
 /// The normalised mean over the templates of each class's unit feature, in fp32 at any precision.
 Tensor encode_classes(const Model& model, const std::vector<std::string>& class_names,
                       const std::vector<std::string>& templates) {
@@ -40,7 +43,6 @@ Tensor encode_classes(const Model& model, const std::vector<std::string>& class_
     std::ranges::sort(names);
     names.erase(std::ranges::unique(names).begin(), names.end());  // Classes of one name must tie exactly.
 
-    const auto layers = inference_layers(model.weights(), "text", {.device = model.backend().device});
     std::vector<Tensor> parts((names.size() + names_a_job - 1) / names_a_job);
     Progress progress("Class names", "batches", std::ssize(parts) * std::ssize(templates));
     parallel_for(parts.size(), thread_count(), [&](std::size_t job) {
@@ -50,7 +52,7 @@ Tensor encode_classes(const Model& model, const std::vector<std::string>& class_
             for (auto name = job * names_a_job; name < std::min(names.size(), (job + 1) * names_a_job); ++name) {
                 sentences.push_back(tokenise(model, pattern, names[name]));
             }
-            const auto features = Sentences(sentences).features(*layers, model.text_tower(), {}).cpu();
+            const auto features = features_of(Sentences(sentences), model, {});
             parts[job] = parts[job].defined() ? parts[job] + features : features;
             progress.advance();
         }
@@ -99,12 +101,12 @@ Tensor Task::context() const {
 }
 
 Tensor Task::class_features(const Prompts& prompts) const {
-    const auto& tower = model_->text_tower();
+    std::ignore = model_->text_tower();
     const auto too_long = [&](const Tensor& prompt) { return prompt.size(0) > std::ssize(context_tokens_); };
     if (!sentences_ || std::ranges::any_of(prompts, too_long)) {
         throw std::invalid_argument("text prompts need a single template, with at least as many tokens before its {}");
     }
-    return sentences_->features(model_->differentiable(), tower, prompts).cpu();
+    return features_of(*sentences_, *model_, prompts);
 }
 
 }  // namespace bracket

@@ -1,6 +1,7 @@
 #include "core/model/text_tower.hpp"
 
 #include <ATen/ops/arange.h>
+#include <ATen/ops/cat.h>
 #include <ATen/ops/embedding.h>
 #include <ATen/ops/eye.h>
 #include <ATen/ops/tensor.h>
@@ -8,6 +9,7 @@
 
 #include <algorithm>
 
+#include "core/model/recompute.hpp"
 #include "core/model/transformer.hpp"
 
 namespace bracket {
@@ -88,15 +90,29 @@ Sentences::Sentences(const std::vector<std::vector<int>>& sentences) {
     distinct_ = at::tensor(indices);
 }
 
-Tensor Sentences::features(const Layers& layers, const Tower& tower, const Prompts& prompts) const {
+Tensor Sentences::features(const LayerSource& layers, const Tower& tower, const Prompts& prompts) const {
+    const std::int64_t trees_a_piece = layers().backend().device.is_cuda() ? 16 : 2;
+    std::vector<Tensor> pieces;
+    for (std::int64_t first = 0; first < tokens_.size(0); first += trees_a_piece) {
+        const auto piece = [=, this](const Prompts& given) {
+            return std::vector{features_in(first, first + trees_a_piece, layers(), tower, given).cpu()};
+        };
+        pieces.push_back(recomputed(piece, prompts).front());
+    }
+    return at::cat(pieces).index_select(0, distinct_);
+}
+
+Tensor Sentences::features_in(std::int64_t first_tree, std::int64_t end_tree, const Layers& layers, const Tower& tower,
+                              const Prompts& prompts) const {
     const auto device = layers.backend().device;
-    const auto positions = positions_.to(device);
+    const auto own = [&](const Tensor& of_all_trees) { return of_all_trees.slice(0, first_tree, end_tree).to(device); };
+    const auto positions = own(positions_);
     const auto with_prompt = [&](const Tensor& tokens, int layer) {
         const auto prompt = prompts[layer].to(device, at::kFloat);
         const auto takes = positions.unsqueeze(2).eq(at::arange(1, prompt.size(0) + 1, positions.options()));
         return tokens.masked_fill(takes.any(2, true), 0) + takes.to(at::kFloat).matmul(prompt);
     };
-    auto words = at::embedding(layers.weight("text.tokens"), tokens_.to(device));
+    auto words = at::embedding(layers.weight("text.tokens"), own(tokens_));
     if (!prompts.empty()) words = with_prompt(words, 0);
 
     const auto visit = [&](int layer, Tensor& tokens) {
@@ -105,9 +121,11 @@ Tensor Sentences::features(const Layers& layers, const Tower& tower, const Promp
     };
     const auto last =
         run_blocks(layers, "text", tower, words + at::embedding(layers.weight("text.positions"), positions),
-                   {.depth = tower.blocks, .mask = mask_.to(device), .visit = visit});
-    return project(layers, "text", tower, last.flatten(0, 1).index_select(0, end_rows_.to(device)))
-        .index_select(0, distinct_.to(device));
+                   {.depth = tower.blocks, .mask = own(mask_), .visit = visit});
+    const auto rows = last.flatten(0, 1);
+    const auto ends = end_rows_ - (first_tree * tokens_.size(1));
+    return project(layers, "text", tower,
+                   rows.index_select(0, ends.masked_select(ends.ge(0).logical_and(ends.lt(rows.size(0)))).to(device)));
 }
 
 }  // namespace bracket

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "core/api/model.hpp"
@@ -17,12 +18,19 @@ public:
     /// Each ends with its end token, whose row gives its feature.
     explicit Sentences(const std::vector<std::vector<int>>& sentences);
 
-    /// Unit features [sentences, feature size], on the layers' device. Equal sentences get equal bits.
-    [[nodiscard]] Tensor features(const Layers& layers, const Tower& tower, const Prompts& prompts) const;
+    /// Gives the layers to run on, which may depend on whether gradients are being recorded.
+    using LayerSource = std::function<const Layers&()>;
+
+    /// Unit features [sentences, feature size] on the CPU, with gradients for the prompts. Equal sentences get equal
+    /// bits.
+    [[nodiscard]] Tensor features(const LayerSource& layers, const Tower& tower, const Prompts& prompts) const;
 
     [[nodiscard]] std::int64_t rows() const { return tokens_.numel(); }
 
 private:
+    /// Of the distinct sentences that end in these trees.
+    [[nodiscard]] Tensor features_in(std::int64_t first_tree, std::int64_t end_tree, const Layers& layers,
+                                     const Tower& tower, const Prompts& prompts) const;
     Tensor tokens_;     // [trees, rows]
     Tensor positions_;  // [trees, rows]
     Tensor mask_;       // [trees, 1, rows, rows]

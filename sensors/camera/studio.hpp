@@ -8,7 +8,8 @@
 namespace bracket {
 
 inline constexpr const char* default_camera = "canon-eos-rp";
-inline constexpr const char* default_rig = "es-screen";
+/// A screen would clip an HDR scene.
+inline const char* default_rig(bool for_hdr) { return for_hdr ? "free" : "es-screen"; }
 
 /// A camera, and the rig in front of it.
 struct Studio {

@@ -59,6 +59,7 @@ void write_dng(const std::filesystem::path& file, const Raw& raw, const cv::Vec3
         throw InputError(std::format("{}: RAW readers need {} pixels a side, and the subject covers {} x {}",
                                      file.string(), least_side_px, raw.values.cols, raw.values.rows));
     }
+    if (raw.exposure.iso > 65535) throw InputError(std::format("{}: EXIF holds ISO speeds up to 65535", file.string()));
     replace_file(file, [&](const std::filesystem::path& temporary) {
         const std::unique_ptr<TIFF, decltype(&TIFFClose)> owner(TIFFOpen(temporary.c_str(), "w"), TIFFClose);
         auto* tiff = owner.get();

@@ -10,10 +10,14 @@ namespace bracket {
 /// An 8-bit sRGB picture, with its channels in the order red, green, blue.
 using Image = cv::Mat3b;
 
-inline constexpr std::size_t image_file_limit_bytes = 1U << 30U;
-
 /// Decodes a file's bytes into three channels, with OpenCV's `IMREAD` flags. Throws cv::Exception if they are damaged.
 cv::Mat decode_rgb(std::string_view bytes, int flags);
+
+/// The same from a file, in the depth that it has. Throws InputError, naming the file.
+cv::Mat read_rgb(const std::filesystem::path& path);
+
+/// Whether the file is a TIFF of floating-point values.
+bool is_float_tiff(const std::filesystem::path& path);
 
 /// Reads a photograph, whatever its extension claims, and turns it upright by its EXIF orientation.
 /// Throws InputError, naming the file, if it is damaged.

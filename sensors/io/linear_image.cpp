@@ -1,11 +1,11 @@
 #include "sensors/io/linear_image.hpp"
 
 #include <opencv2/core.hpp>
-#include <opencv2/imgcodecs.hpp>
 
 #include <algorithm>
 #include <array>
 #include <format>
+#include <fstream>
 #include <sstream>
 
 #include "sensors/base/error.hpp"
@@ -43,8 +43,9 @@ cv::Mat3f undo_srgb(const cv::Mat& codes) {
 }
 
 LinearImage read_with_opencv(const fs::path& file, TiffEncoding tiff) {
-    const auto bytes = read_file(file, image_file_limit_bytes);
-    const auto rgb = decode_rgb(bytes, cv::IMREAD_ANYDEPTH | cv::IMREAD_ANYCOLOR);
+    const auto rgb = read_rgb(file);
+    std::string bytes(1U << 16U, '\0');  // Enough for any header.
+    std::ifstream(file, std::ios::binary).read(bytes.data(), std::ssize(bytes));
     check_image_size(rgb.cols, rgb.rows);
     if (rgb.depth() == CV_8U) return {.rgb = undo_srgb<std::uint8_t>(rgb)};
     if (rgb.depth() == CV_32F) {
@@ -94,7 +95,7 @@ cv::Mat1f read_depth(const fs::path& file) {
         const auto image = read_exr(file);
         values = image.depth_m.empty() ? cv::Mat(image.rgb) : cv::Mat(image.depth_m);
     } else {
-        values = decode_rgb(read_file(file, image_file_limit_bytes), cv::IMREAD_ANYDEPTH | cv::IMREAD_ANYCOLOR);
+        values = read_rgb(file);
     }
     if (values.empty() || values.depth() != CV_32F) throw std::runtime_error("a depth map holds floating-point metres");
     cv::Mat1f depth_m;
@@ -125,13 +126,18 @@ void check_image_size(std::int64_t width, std::int64_t height) {
     }
 }
 
-bool is_hdr_name(const fs::path& file) {
+bool is_hdr_file(const fs::path& file) {
     const auto extension = extension_of(file);
-    return extension == ".exr" || extension == ".hdr" || extension == ".pfm" || is_raw_name(file);
+    return extension == ".exr" || extension == ".hdr" || extension == ".pfm" || is_raw_name(file) ||
+           is_float_tiff(file);
 }
 
 bool is_depth_name(const fs::path& file) {
-    return file.stem().extension() == ".depth" && std::ranges::count(depth_extensions, file.extension().string()) > 0;
+    if (extension_of(file.stem()) != ".depth" || !(is_image_name(file) || is_hdr_file(file))) return false;
+    if (file.stem().extension() == ".depth" && std::ranges::count(depth_extensions, file.extension().string()) > 0)
+        return true;
+    throw InputError(file.string() +
+                     " looks like a depth map; that must be NAME.depth.exr, .pfm or .tiff, in floating-point metres");
 }
 
 std::optional<fs::path> find_depth_map(const fs::path& scene) {

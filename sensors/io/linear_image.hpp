@@ -22,10 +22,11 @@ enum class TiffEncoding : std::uint8_t { unknown, linear, srgb };
 /// Throws InputError, naming the file, if it is damaged, too large, or has NaN, infinite or negative light.
 LinearImage read_linear_image(const std::filesystem::path& file, TiffEncoding tiff = TiffEncoding::unknown);
 
-/// Whether the name is that of an HDR or RAW file, which only a camera can turn into a picture.
-bool is_hdr_name(const std::filesystem::path& file);
+/// Whether this is an HDR or RAW file, which only a camera can turn into a picture.
+bool is_hdr_file(const std::filesystem::path& file);
 
 /// NAME.depth.exr, .pfm or .tiff holds the depths in metres for the scene NAME.
+/// Throws InputError for a depth map of another kind, which must not be taken for a scene.
 bool is_depth_name(const std::filesystem::path& file);
 std::optional<std::filesystem::path> find_depth_map(const std::filesystem::path& scene);
 

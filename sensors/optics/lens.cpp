@@ -32,7 +32,18 @@ cv::Mat1d point_spread(double cutoff_cycles_per_px, double gaussian_px) {
                                     std::exp(-2 * std::pow(pi * gaussian_px * frequency, 2));
         }
     }
-    return cosines * transfer * cosines;
+    // Cutting the transfer off at the Nyquist frequency rings, which would put dark fringes around a lamp. So take
+    // turns
+    // to clip the kernel at zero and to restore its transfer, leaving that free only near the cut.
+    const int held = cvFloor(0.35 * side);
+    const cv::Rect band(radius - held, radius - held, (2 * held) + 1, (2 * held) + 1);
+    cv::Mat1d kernel = cv::max(cv::Mat(cosines * transfer * cosines), 0);
+    for (int turn = 0; turn < 40 && side < 50; ++turn) {
+        const cv::Mat1d spectrum = cosines * kernel * cosines * (side * side);
+        transfer(band).copyTo(spectrum(band));
+        kernel = cv::max(cv::Mat(cosines * spectrum * cosines), 0);
+    }
+    return kernel;
 }
 
 /// A wide blur costs little at a resolution that is just enough for it.
@@ -81,7 +92,10 @@ void add_glare(cv::Mat1f& plane, const Lens& lens, double pitch_um, double surro
 
 cv::Mat1f diffract(const cv::Mat1f& plane, double wavelength_um, double f_number, double gaussian_um, double pitch_um) {
     // The kernel is symmetric, and a few of its eigenvectors make nearly all of it. Each is a separable filter.
-    constexpr double tolerance = 2e-3;  // Of the kernel's weight, and so of its transfer at any frequency.
+    // What is left out must be small beside the kernel's weight, and stay unseen around the brightest point.
+    double brightest = 0;
+    cv::minMaxLoc(plane, nullptr, &brightest);
+    const double tolerance = std::clamp(0.02 * cv::mean(plane)[0] / (brightest + 1e-30), 1e-9, 2e-3);
     const auto kernel = point_spread(pitch_um / (wavelength_um * f_number), gaussian_um / pitch_um);
     cv::Mat1d values;
     cv::Mat1d vectors;

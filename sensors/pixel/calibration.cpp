@@ -24,6 +24,7 @@ struct Frame {
     cv::Mat1f green;  // Above black.
     double mean = 0;
     bool named_dark = false;
+    bool clips_at_zero = false;
 };
 
 /// Two frames of the same light. What they share is fixed pattern, and what differs is temporal noise. All in DN.
@@ -31,9 +32,10 @@ struct Pair {
     Exposure exposure;
     double mean = 0;
     double variance = 0;
-    double row_variance = 0;  // The part of that which whole rows share.
+    double row_variance = 0;  // What whole rows share, such as flicker. It is not part of `variance`.
     double fixed_variance = 0;
     bool dark = false;
+    bool clips_at_zero = false;
 };
 
 double variance_of(const cv::Mat& values) {
@@ -58,12 +60,13 @@ cv::Mat1f central_green(const Raw& raw) {
 }
 
 Pair measure(const Frame& first, const Frame& second) {
-    Pair pair{.exposure = first.exposure, .mean = (first.mean + second.mean) / 2};
+    Pair pair{.exposure = first.exposure, .mean = (first.mean + second.mean) / 2, .clips_at_zero = first.clips_at_zero};
     const cv::Mat1f difference = first.green - second.green;
     pair.variance = variance_of(difference) / 2;
     cv::Mat1f row_means;
     cv::reduce(difference, row_means, 1, cv::REDUCE_AVG);
     pair.row_variance = std::max((variance_of(row_means) / 2) - (pair.variance / difference.cols), 0.0);
+    pair.variance -= pair.row_variance;
 
     // Taking off the local mean removes uneven light, and 1/n of the pattern's variance with it.
     constexpr int side = 9;
@@ -98,6 +101,16 @@ std::vector<Pair> pair_up(std::vector<Frame> frames) {
     return pairs;
 }
 
+/// The innermost name that says "flat" or "dark" decides, and one that says both says nothing.
+bool is_named_dark(const fs::path& file) {
+    bool dark = false;
+    for (const auto& part : file) {
+        const bool says_dark = boost::icontains(part.string(), "dark") || boost::icontains(part.string(), "bias");
+        if (says_dark != boost::icontains(part.string(), "flat")) dark = says_dark;
+    }
+    return dark;
+}
+
 /// Also takes the sensor's size, levels and colours from the frames of the lowest ISO.
 std::vector<Frame> read_frames(const fs::path& folder, Sensor& sensor) {
     std::error_code error;
@@ -125,10 +138,10 @@ std::vector<Frame> read_frames(const fs::path& folder, Sensor& sensor) {
                       .black_dn = cvRound(raw.black_dn),
                       .white_dn = cvRound(raw.white_dn)};
         }
-        const auto name = file.lexically_relative(folder).string();
+
         const auto green = central_green(raw);
-        frames.push_back({file, raw.exposure, green, cv::mean(green)[0],
-                          boost::icontains(name, "dark") || boost::icontains(name, "bias")});
+        frames.push_back({file, raw.exposure, green, cv::mean(green)[0], is_named_dark(file.lexically_relative(folder)),
+                          cv::countNonZero(green <= -raw.black_dn) > static_cast<int>(green.total() / 100)});
     }
     return frames;
 }
@@ -147,6 +160,7 @@ void fit_flats(const std::vector<Pair>& flats, const Pair& dark, Calibration& re
 
     double gain_sum = 0;
     double gain_weight = 0;
+    double gain_square_sum = 0;
     double pattern_sum = 0;
     double pattern_weight = 0;
     for (const auto& flat : flats) {
@@ -154,7 +168,9 @@ void fit_flats(const std::vector<Pair>& flats, const Pair& dark, Calibration& re
         if (signal > 0.7 * range_dn || flat.variance <= dark.variance) continue;
         const double weight =
             std::pow(1 - (dark.variance / flat.variance), 2);  // Read noise makes dim flats less sure.
-        gain_sum += weight * (flat.variance - dark.variance) / signal;
+        const double gain = (flat.variance - dark.variance) / signal;
+        gain_sum += weight * gain;
+        gain_square_sum += weight * gain * gain;
         gain_weight += weight;
         ++result.flat_pairs;
         if (signal < 0.1 * range_dn) continue;
@@ -164,6 +180,13 @@ void fit_flats(const std::vector<Pair>& flats, const Pair& dark, Calibration& re
     if (result.flat_pairs == 0)
         throw InputError(
             std::format("no pair of flats at ISO {:g} is between dark and 70% of saturation", sensor.base_iso));
+    const double spread = std::sqrt(std::max((gain_square_sum * gain_weight / (gain_sum * gain_sum)) - 1, 0.0));
+    if (spread > 0.1) {
+        throw InputError(
+            std::format("the flats disagree on the gain by {:.0f}%; use a steady light and a still, even surface, with "
+                        "noise reduction off",
+                        100 * spread));
+    }
     sensor.full_well_e = range_dn * gain_weight / gain_sum;
     result.has_prnu = pattern_weight > 0;
     if (result.has_prnu) sensor.prnu = std::sqrt(std::max(pattern_sum / pattern_weight, 0.0));
@@ -176,7 +199,7 @@ void fit_darks(const std::map<double, Pair>& shortest_by_iso, Calibration& resul
     const auto& high = shortest_by_iso.rbegin()->second;
     const auto squared_gain = [&](const Pair& dark) { return std::pow(sensor.gain_dn_per_e(dark.exposure.iso), 2); };
     const auto read_variance = [&](const Pair& dark) {
-        return dark.variance - dark.row_variance - rounding_variance -
+        return dark.variance - rounding_variance -
                (squared_gain(dark) * sensor.dark_current_e_s * dark.exposure.shutter_s);
     };
     result.split_read_noise = high.exposure.iso >= 2 * low.exposure.iso;
@@ -201,6 +224,12 @@ Calibration calibrate(const fs::path& folder) {
     std::vector<Pair> darks;
     std::vector<Pair> flats;
     for (const auto& pair : pair_up(read_frames(folder, sensor))) {
+        if (pair.dark && pair.clips_at_zero) {
+            if (pair.exposure.iso == sensor.base_iso)
+                throw InputError("the dark frames clip at 0, which hides their noise; raise the black level");
+            ++result.clipped_dark_pairs;
+            continue;
+        }
         if (pair.dark) shortest_darks.emplace(pair.exposure.iso, pair);
         if (pair.dark) darks.push_back(pair);
         if (!pair.dark && pair.exposure.iso == sensor.base_iso) flats.push_back(pair);

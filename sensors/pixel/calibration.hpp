@@ -12,6 +12,7 @@ struct Calibration {
     Sensor sensor;
     int flat_pairs = 0;
     int dark_pairs = 0;
+    int clipped_dark_pairs = 0;   ///< left out, because clipping at 0 hides their noise
     bool saw_saturation = false;  ///< if not, the well is taken to fill at the white level
     bool split_read_noise =
         false;              ///< that takes darks at two ISO speeds; otherwise all of it counts as before the gain

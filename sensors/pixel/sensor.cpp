@@ -36,6 +36,10 @@ Raw read_out(const Irradiance& light, const Exposure& exposure, const Sensor& se
     const double e_per_cd_m2 =
         pixels * sensor.electrons_per_lux_s() * lens_q * exposure.shutter_s / std::pow(exposure.f_number, 2);
 
+    // Where the well fills before the converter does, that is white. A higher level would tint blown highlights.
+    const double white_dn =
+        scale * std::min<double>(sensor.white_dn, sensor.black_dn + std::ceil(gain * stage.full_well_e));
+
     // The electrons of a bin are drawn as one sum.
     const RowReading common{.dark_e = static_cast<float>(pixels * sensor.dark_current_e_s * exposure.shutter_s),
                             .full_well_e = static_cast<float>(pixels * stage.full_well_e),
@@ -43,12 +47,12 @@ Raw read_out(const Irradiance& light, const Exposure& exposure, const Sensor& se
                             .read_noise_dn = static_cast<float>(scale * std::sqrt(read_variance + rounding_variance)),
                             .prnu = static_cast<float>(sensor.prnu / light.binning),
                             .dsnu_dn = static_cast<float>(scale * gain * sensor.dsnu_e / light.binning),
-                            .white_dn = static_cast<float>(scale * sensor.white_dn),
+                            .white_dn = static_cast<float>(white_dn),
                             .first_column = -(signal.cols / 2)};
     Raw raw{.values = cv::Mat1w(signal.size()),
             .mosaic = sensor.mosaic,
             .black_dn = scale * sensor.black_dn,
-            .white_dn = scale * sensor.white_dn,
+            .white_dn = white_dn,
             .exposure = exposure,
             .xyz_to_camera = sensor.xyz_to_camera};
     const auto pattern = Random(sensor.serial).at("fixed pattern");

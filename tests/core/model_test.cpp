@@ -185,12 +185,25 @@ TEST_CASE("A sentence has the same feature alone and packed with others") {
         for (int words = random.below(random.coin() ? 6 : 76); words > 0; --words) sentence.push_back(random.below(3));
         sentence.push_back(553);
     }
-    const auto packed = Sentences(sentences).features(model.differentiable(), model.text_tower(), {});
+    const auto layers = [&]() -> const Layers& { return model.text_layers(); };
+    const auto packed = Sentences(sentences).features(layers, model.text_tower(), {});
     for (int index = 0; index < 200; ++index) {
-        REQUIRE(distance(packed[index],
-                         Sentences({sentences[index]}).features(model.differentiable(), model.text_tower(), {})) <
-                5e-6);
+        REQUIRE(distance(packed[index], Sentences({sentences[index]}).features(layers, model.text_tower(), {})) < 5e-6);
     }
+}
+
+TEST_CASE("The gradient of a prompt over many classes equals a finite difference") {
+    const Model model({.name = reference("tiny-clip")}, {});
+    const Task task(model, names_of(imagenet_classes(), 10), {default_template()});  // Enough for several pieces.
+    const auto weights = at::arange(100 * 64).sin().view({100, 64});
+    const auto loss = [&](const Tensor& prompt) {
+        return (task.class_features({prompt}) * weights).to(at::kDouble).sum();
+    };
+    const auto prompt = task.context().requires_grad_();
+    loss(prompt).backward();
+    const auto step = 2e-3 * prompt.grad() / prompt.grad().norm();
+    CHECK_THAT(((loss(prompt + step) - loss(prompt - step)) / 4e-3).item<double>(),
+               WithinRel(prompt.grad().norm().item<double>(), 0.01));
 }
 
 TEST_CASE("The tokenizer matches CLIP's on awkward strings and on every ImageNet class") {

@@ -48,5 +48,7 @@ header = b"#?RADIANCE\nEXPOSURE=2\nEXPOSURE=4\nFORMAT=32-bit_rle_rgbe\n\n-Y 24 +
 (out / "radiance.hdr").write_bytes(header + rgbe.tobytes())
 
 tifffile.imwrite(out / "float.tiff", rgb, photometric="rgb")
+tifffile.imwrite(out / "alpha.tiff", np.dstack([rgb, np.ones_like(depth)]), photometric="rgb")
+tifffile.imwrite(out / "planar.tiff", rgb.transpose(2, 0, 1), photometric="rgb", planarconfig="separate")
 tifffile.imwrite(out / "sixteen.tiff", np.full((24, 32, 3), 32768, np.uint16), photometric="rgb")
 save_file({"rgb": rgb, "depth": depth, "shifted": shifted}, out / "expected.safetensors")

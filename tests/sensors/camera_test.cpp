@@ -196,7 +196,8 @@ TEST_CASE("Each primary develops to itself in all four Bayer phases, and a blown
         CHECK(name.at((2 * brightest.y) + brightest.x) == "rgb"[primary]);
     }
     camera.isp.auto_white_balance = 1;
-    CHECK(cv::countNonZero(Simulator(camera, patch(1e7), 0.05).capture(sunny, Random(0)).reshape(1) != 255) == 0);
+    if (GENERATE(false, true)) camera.sensor.dual_gain = {.from_iso = 100, .read_noise_e = 1, .full_well_e = 60000};
+    CHECK(cv::countNonZero(Simulator(camera, patch(1e7), 0.05).capture(sunny, Random(0)).reshape(1) < 254) == 0);
 }
 
 TEST_CASE("The demosaic equals OpenCV's bilinear one") {

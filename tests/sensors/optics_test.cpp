@@ -90,6 +90,19 @@ TEST_CASE("A slanted edge has the MTF of diffraction") {
     }
 }
 
+TEST_CASE("Diffraction only adds light around a lamp") {
+    cv::Mat1f lamp(128, 128, 1.F);
+    lamp(64, 64) = 1e5;
+    for (const double pitch_um : {1.55, 3.45, 5.75, 20.0}) {
+        for (const double f_number : {1.4, 4.0, 9.0, 22.0}) {
+            double darkest = 0;
+            cv::minMaxLoc(diffract(lamp, 0.54, f_number, 0, pitch_um), &darkest);
+            CAPTURE(pitch_um, f_number);
+            CHECK(darkest > 0.98);
+        }
+    }
+}
+
 TEST_CASE("A slanted edge out of focus has the MTF of the thin lens's disc") {
     const double depth_m = GENERATE(0.9, 1.06, 1.25);
     constexpr double pitch_um = 10;

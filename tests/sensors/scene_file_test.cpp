@@ -29,7 +29,7 @@ TEST_CASE("An HDR picture reads the same from every format") {
     const auto folder = oracle("scenes");
     const auto expected = load(folder / "expected.safetensors");
     const auto& rgb = expected.at("rgb");
-    for (const auto* name : {"plain.exr", "tiled.exr", "picture.pfm", "float.tiff"})
+    for (const auto* name : {"plain.exr", "tiled.exr", "picture.pfm", "float.tiff", "alpha.tiff"})
         CHECK(error_of(read_linear_image(folder / name), rgb) == 0);
     CHECK(error_of(read_linear_image(folder / "xyz.exr"), rgb) < 1e-3);
     CHECK(error_of(read_linear_image(folder / "radiance.hdr"), rgb) < 1.0 / 128);
@@ -41,6 +41,9 @@ TEST_CASE("An HDR picture reads the same from every format") {
 
     CHECK_THAT(read_linear_image(folder / "sixteen.tiff", TiffEncoding::linear).rgb(0, 0)[0], WithinAbs(0.5, 1e-4));
     CHECK_THAT(read_linear_image(folder / "sixteen.tiff", TiffEncoding::srgb).rgb(0, 0)[0], WithinAbs(0.2140, 1e-4));
+    CHECK_THROWS_WITH(read_linear_image(folder / "planar.tiff"), ContainsSubstring("separate colour planes"));
+    CHECK_THROWS_WITH(is_depth_name("cat.depth.png"), ContainsSubstring("looks like a depth map"));
+    CHECK(is_hdr_file(folder / "float.tiff"));
     CHECK_THROWS_WITH(read_linear_image(folder / "sixteen.tiff"), ContainsSubstring("sixteen_bit_tiff"));
 }
 
@@ -124,10 +127,12 @@ TEST_CASE("bracket calibrate recovers a camera from its DNG files within 3%") {
     int shots = 0;
     const auto pair = [&](double share, double iso, double shutter_s) {
         const Exposure exposure{.iso = iso, .shutter_s = shutter_s, .f_number = 8};
-        Simulator simulator(studio.camera, grey_scene(cv::Mat1f(8, 8, static_cast<float>(share)), exposure));
+        auto scene = grey_scene(cv::Mat1f(8, 8, static_cast<float>(share)), exposure);
+        if (truth.readout_s > 0.05) scene.flicker = {.depth = 0.05, .mains_hz = 60};  // Bands, as from a mains lamp.
+        Simulator simulator(studio.camera, scene);
         for (int shot = 0; shot < 2; ++shot, ++shots) {
             const auto raw = simulator.expose(exposure, Random(shots));
-            write_dng(folder / std::format("frames/{}{}.DNG", shutter_s > 1 ? "dark" : "", shots), raw,
+            write_dng(folder / std::format("frames/flats_and_darks/{}{}.DNG", shutter_s > 1 ? "dark" : "", shots), raw,
                       simulator.isp().neutral(raw), name);
         }
     };
@@ -137,6 +142,7 @@ TEST_CASE("bracket calibrate recovers a camera from its DNG files within 3%") {
     pair(0, truth.base_iso, 0.001);
     pair(0, truth.base_iso, 4);
     pair(0, 8 * truth.base_iso, 0.001);
+    if (name == "sony-imx264") pair(0, 52000, 0.001);  // These clip at 0.
     REQUIRE(calibrate().code == 0);
 
     const auto found = studio_of(folder / "mine.toml", "free").camera.sensor;
