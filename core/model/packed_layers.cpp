@@ -58,9 +58,9 @@ private:
 
 /// This thread's kernel for a shape. Each call site has its own table, since each lambda is its own type.
 template <typename Make, typename... Shape>
-auto& kernel_for(Make make, Shape... shape) {
+auto& kernel_for(Make make, const Shape&... shape) {
     thread_local std::map<std::tuple<Shape...>, decltype(make())> kernels;
-    const std::tuple key(shape...);
+    const std::tuple<Shape...> key(shape...);
     const auto found = kernels.find(key);
     return found != kernels.end() ? found->second : kernels.emplace(key, make()).first->second;
 }

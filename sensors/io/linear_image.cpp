@@ -66,7 +66,7 @@ LinearImage read_with_opencv(const fs::path& file, TiffEncoding tiff) {
 
 void check_light(const LinearImage& image) {
     if (image.rgb.empty()) throw std::runtime_error("it has no R, G, B or Y channel");
-    if (image.white_cd_m2 && !(*image.white_cd_m2 > 0 && std::isfinite(*image.white_cd_m2))) {
+    if (image.white_cd_m2 && (*image.white_cd_m2 <= 0 || !std::isfinite(*image.white_cd_m2))) {
         throw std::runtime_error(std::format("it gives its white a luminance of {}", *image.white_cd_m2));
     }
     // Lossy compression and colours outside sRGB leave small negative values, which a sensor sees as no light.
@@ -142,7 +142,7 @@ bool is_depth_name(const fs::path& file) {
 
 std::optional<fs::path> find_depth_map(const fs::path& scene) {
     for (const std::string extension : depth_extensions) {
-        const auto file = fs::path(scene).replace_extension(".depth" + extension);
+        auto file = fs::path(scene).replace_extension(".depth" + extension);
         if (fs::exists(file)) return file;
     }
     return std::nullopt;

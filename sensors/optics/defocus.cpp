@@ -35,8 +35,8 @@ cv::Mat1f confusion_at_f1_um(const cv::Mat1f& depth_m, double focus_m, double fo
     const double focus = std::min(focus_m, 1e9);
     const double scale_um = 1e6 * focal_m * focal_m / (focus - focal_m);
     cv::Mat1f diameters(depth_m.size());
-    std::transform(depth_m.begin(), depth_m.end(), diameters.begin(),
-                   [&](float depth) { return static_cast<float>(scale_um * (1 - (focus / depth))); });
+    std::ranges::transform(depth_m, diameters[0],
+                           [&](float depth) { return static_cast<float>(scale_um * (1 - (focus / depth))); });
     return diameters;
 }
 
@@ -53,8 +53,8 @@ cv::Mat1f defocus(const cv::Mat1f& plane, const cv::Mat1f& diameters_px) {
     cv::Mat1f diameters;
     cv::resize(diameters_px, diameters, plane.size(), 0, 0, cv::INTER_NEAREST);
     cv::Mat_<std::int16_t> layers(plane.size());
-    std::transform(diameters.begin(), diameters.end(), layers.begin(),
-                   [&](float diameter) { return cv::saturate_cast<std::int16_t>(root(diameter) / step); });
+    std::ranges::transform(diameters, layers[0],
+                           [&](float diameter) { return cv::saturate_cast<std::int16_t>(root(diameter) / step); });
 
     cv::Mat1f light = cv::Mat1f::zeros(plane.size());
     cv::Mat1f cover = cv::Mat1f::zeros(plane.size());

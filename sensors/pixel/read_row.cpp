@@ -64,6 +64,7 @@ HWY_INLINE void normals(Words radius_bits, Words angle_bits, Floats& first, Floa
     const auto signed_radius = hn::Xor(radius, hn::BitCast(floats, hn::ShiftLeft<31>(angle_bits)));
     const auto half_turns = uniform(angle_bits) - all(0.5F);
     const auto square = half_turns * half_turns;
+    // NOLINTNEXTLINE(modernize-use-std-numbers): a fitted coefficient that is near pi
     first = signed_radius * half_turns * polynomial(square, -0.55946246F, 2.5440105F, -5.1674067F, 3.1415903F);
     second = signed_radius * polynomial(square, 0.21968961F, -1.3318766F, 4.0584114F, -4.9347928F, 0.99999995F);
 }

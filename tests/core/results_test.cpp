@@ -1,5 +1,6 @@
 #include "core/results/score.hpp"
 #include "core/results/summary.hpp"
+#include "core/results/validation.hpp"
 #include "sensors/base/random.hpp"
 #include "tests/support/support.hpp"
 
@@ -45,6 +46,27 @@ TEST_CASE("Intervals cover the truth 95% of the time when scenes differ in diffi
         covered += found.ci_low < 200.0 / 3 && 200.0 / 3 < found.ci_high ? 1 : 0;
     }
     CHECK_THAT(static_cast<double>(covered) / studies, WithinAbs(0.95, 0.02));  // Four standard errors.
+}
+
+TEST_CASE("Validation scales to the published clean accuracy, and leaves out the fitted cells") {
+    // Every cell scores 25% where clean photographs score 50%, so each is predicted at half of the published 86.3%.
+    const auto clean = run_of(4, 1, [](int scene) { return scene < 2; });
+    std::vector<RunResults> runs(28, run_of(4, 2, [](int scene) { return scene == 0; }));
+    for (int number = 0; number < 28; ++number) {
+        runs[number].method = number == 0 ? "auto" : "fixed-" + std::to_string(number);
+        runs[number].light = {"l1", "l5", "l1", "l5", "l1", "l5", "l1", "l5"};
+    }
+    auto comparison = compare_with_imagenet_es("flat", runs, clean);
+    REQUIRE(comparison.cells.size() == 56);
+    CHECK(comparison.cells[19].real == 79.3);  // ISO 250, 1/4 s, f/16, lamps on.
+    for (auto& cell : comparison.cells) {
+        CHECK_THAT(cell.simulated, WithinAbs(86.3 / 2, 1e-9));
+        cell.simulated = cell.fitted || cell.method == "auto" ? 0 : cell.real - 2;
+    }
+    CHECK((comparison.cells[2].fitted && !comparison.cells[1].fitted && !comparison.cells[30].fitted));
+    CHECK(agreement(comparison).cells == 45);
+    CHECK_THAT(agreement(comparison).mean_error, WithinAbs(2, 1e-9));
+    CHECK_THAT(agreement(comparison).correlation, WithinAbs(1, 1e-9));
 }
 
 TEST_CASE("A method's name stays text in CSV") {
