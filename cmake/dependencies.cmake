@@ -21,6 +21,9 @@ if(TORCH_CXX_FLAGS MATCHES "_GLIBCXX_USE_CXX11_ABI=0")
     message(FATAL_ERROR "This LibTorch has the old C++ ABI, so it cannot link with OpenCV")
 endif()
 
+# pip's LibTorch exports a std::filesystem::remove_all of its own, which crashes. The real one must be found first.
+add_link_options(LINKER:--push-state,--no-as-needed,-lstdc++,--pop-state)
+
 # On most systems these have no CMake package, or one that requires their command-line tools.
 function(bracket_find_library name header)
     find_path(${name}_INCLUDE_DIR ${header} REQUIRED)
