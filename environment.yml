@@ -9,6 +9,8 @@ dependencies:
   - libtiff >=4.5,<5
   - openexr >=3.1,<4
   - libzip >=1.10,<2
+  - libjpeg-turbo >=3,<4
+  - exiv2 >=0.28,<0.29
   - gxx >=14,<16
   - cmake >=3.25
   - ninja

@@ -3,7 +3,7 @@ add_library(Bracket::api ALIAS bracket_api)
 target_include_directories(bracket_api PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}/api")
 target_link_libraries(bracket_api PUBLIC bracket_base torch)
 
-bracket_library(bracket_core store model data encode plugin plan results run)
+bracket_library(bracket_core store model data encode plugin plan results run report)
 target_compile_definitions(bracket_core PRIVATE BOOST_DLL_USE_STD_FS)
 target_link_libraries(bracket_core
     PUBLIC bracket_api bracket_sensors Threads::Threads
@@ -11,7 +11,8 @@ target_link_libraries(bracket_core
             OpenSSL::Crypto external::xxhash external::zip nlohmann_json::nlohmann_json opencv_imgproc ${CMAKE_DL_LIBS})
 bracket_code_version(bracket_core frames sensors core/data)
 bracket_code_version(bracket_core encodings core/api core/model core/encode sensors/base sensors/io)
-bracket_code_version(bracket_core harness sensors core)
+bracket_code_version(bracket_core harness sensors core/api core/store core/model core/data core/encode core/plugin
+    core/plan core/run)
 
 bracket_library(bracket_testing testing)
 add_library(Bracket::testing ALIAS bracket_testing)

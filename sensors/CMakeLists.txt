@@ -9,7 +9,7 @@ target_compile_definitions(bracket_sensors PRIVATE BOOST_DLL_USE_STD_FS
 target_link_libraries(bracket_sensors
     PUBLIC bracket_base opencv_core
     PRIVATE opencv_imgproc opencv_imgcodecs Boost::headers tomlplusplus::tomlplusplus hwy::hwy OpenEXR::OpenEXR
-            external::raw_r external::tiff ${CMAKE_DL_LIBS})
+            external::exiv2 external::jpeg external::raw_r external::tiff ${CMAKE_DL_LIBS})
 
 bracket_ship("${CMAKE_CURRENT_SOURCE_DIR}/profiles/cameras" cameras)
 bracket_ship("${CMAKE_CURRENT_SOURCE_DIR}/profiles/rigs" rigs)

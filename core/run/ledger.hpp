@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "core/results/journal.hpp"
+#include "core/run/journal.hpp"
 #include "core/store/hash.hpp"
 
 namespace bracket {

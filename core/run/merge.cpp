@@ -15,7 +15,10 @@ namespace {
 
 RunResults describe(const Plan& plan, const Run& run, const Classes& classes) {
     const auto& model = *plan.model;
-    RunResults results{.method = run.method->name,
+    RunResults results{.name = run.method->name,
+                       .method = run.method->name,
+                       .policy = run.method->policy().source.name,
+                       .predictor = run.method->predictor().source.name,
                        .seed = plan.seed,
                        .parameters = run.method->settings->to_toml(),
                        .model = model.name(),

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/results/journal.hpp"
+#include "core/run/journal.hpp"
 
 namespace bracket {
 

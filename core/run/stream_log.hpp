@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "core/api/tensor.hpp"
-#include "core/results/journal.hpp"
+#include "core/run/journal.hpp"
 
 namespace bracket {
 

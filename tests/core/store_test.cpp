@@ -1,4 +1,4 @@
-#include "core/results/journal.hpp"
+#include "core/run/journal.hpp"
 #include "core/store/hub.hpp"
 #include "core/store/shelf.hpp"
 #include "tests/support/mock_hub.hpp"

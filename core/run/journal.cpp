@@ -1,4 +1,4 @@
-#include "core/results/journal.hpp"
+#include "core/run/journal.hpp"
 
 #include <nlohmann/json.hpp>
 
