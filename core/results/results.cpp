@@ -99,7 +99,7 @@ std::vector<RunResults> read_runs(const HighFive::File& file, const char* kind, 
             if (group.hasAttribute(name)) group.getAttribute(name).read(value);
         });
         const auto read_dataset = [&](const std::string& name, auto& values) {
-            if (group.exist(name)) group.getDataSet(name).read(values);
+            if (group.exist(name) && group.getDataSet(name).getElementCount() > 0) group.getDataSet(name).read(values);
         };
         visit_datasets(run, read_dataset);
         read_dataset("by_exposure", run.by_exposure);
