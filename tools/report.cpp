@@ -1,19 +1,16 @@
 #include <iostream>
 
-#include "core/results/summary.hpp"
+#include "core/report/tables.hpp"
 #include "tools/command.hpp"
 
 namespace bracket {
 namespace {
 
 int report(const Arguments& arguments) {
-    const auto format = arguments.choice("format", {"table", "csv"});
-    std::vector<RunResults> runs;
-    for (const std::filesystem::path path : arguments.operands) {
-        for (auto& run : read_results(is_directory(path) ? path / "results.h5" : path).runs)
-            runs.push_back(std::move(run));
-    }
-    std::cout << (format == "csv" ? summary_csv(runs) : summary_table(runs));
+    const auto format = arguments.choice("format", table_formats());
+    std::vector<Results> files;
+    for (const auto& path : arguments.operands) files.push_back(read_results(path));
+    std::cout << render(summary_table(study_of(files)), format);
     return 0;
 }
 

@@ -1,7 +1,7 @@
 #include <iostream>
 
 #include "core/plan/scenario.hpp"
-#include "core/results/summary.hpp"
+#include "core/report/report.hpp"
 #include "core/store/progress.hpp"
 #include "tools/command.hpp"
 #include "tools/run_scenario.hpp"
@@ -14,7 +14,7 @@ int run(const Arguments& arguments) {
     const auto [runs, failed] =
         run_scenario(Scenario(file, arguments.all("set"), arguments.all("only")), arguments.get("device", "auto"),
                      arguments.get("out", "results/runs" / file.stem()));
-    std::cout << summary_table(runs) << std::flush;
+    std::cout << text_report({.runs = runs}) << std::flush;
     if (!failed.empty()) tell("error: there are no results for " + join(failed));
     return failed.empty() ? 0 : 1;
 }

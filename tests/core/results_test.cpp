@@ -1,5 +1,4 @@
 #include "core/results/score.hpp"
-#include "core/results/summary.hpp"
 #include "core/results/validation.hpp"
 #include "sensors/base/random.hpp"
 #include "tests/support/support.hpp"
@@ -67,12 +66,6 @@ TEST_CASE("Validation scales to the published clean accuracy, and leaves out the
     CHECK(agreement(comparison).cells == 45);
     CHECK_THAT(agreement(comparison).mean_error, WithinAbs(2, 1e-9));
     CHECK_THAT(agreement(comparison).correlation, WithinAbs(1, 1e-9));
-}
-
-TEST_CASE("A method's name stays text in CSV") {
-    auto run = run_of(2, 1, [](int) { return true; });
-    run.method = "=SUM(1,\"2\")";
-    CHECK_THAT(summary_csv({run}), ContainsSubstring("\n\"'=SUM(1,\"\"2\"\")\",2,100.0000,"));
 }
 
 }  // namespace bracket::test

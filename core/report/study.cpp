@@ -1,0 +1,213 @@
+#include "core/report/study.hpp"
+
+#include <algorithm>
+#include <format>
+#include <numeric>
+#include <set>
+
+#include "sensors/base/error.hpp"
+
+namespace bracket {
+namespace {
+
+void add_once(std::vector<std::string>& values, const std::string& value) {
+    if (std::ranges::find(values, value) == values.end()) values.push_back(value);
+}
+
+Entry describe(const RunResults& run, const Results& results, std::size_t file) {
+    const std::set<std::string_view> lights(run.light.begin(), run.light.end());
+    Entry entry{.runs = {&run},
+                .method = run.method,
+                .facts = {run.model, std::to_string(run.class_ids.size()), run.captures,
+                          join({lights.begin(), lights.end()}, " "), run.precision, run.device, run.dataset, run.subset,
+                          std::to_string(run.threads), std::to_string(run.seed), std::to_string(file)}};
+    for (std::size_t index = 0; index < run.swept_keys.size(); ++index)
+        entry.swept.emplace_back(run.swept_keys[index], run.swept_values[index]);
+    if (results.shards > 1)
+        entry.facts[Fact::subset] +=
+            std::format("{}shard {}/{}", run.subset.empty() ? "" : ", ", results.shard, results.shards);
+    // Older files record no conditions, and nothing shows that two of them share any.
+    entry.conditions = run.conditions.empty() ? join({entry.facts.begin(), entry.facts.end()}) : run.conditions;
+    return entry;
+}
+
+std::vector<Entry> join_seeds(const std::vector<Entry>& entries) {
+    const auto all_but_seed = [](const Entry& entry) {
+        auto facts = entry.facts;
+        auto key = entry.method + '\n' + (entry.swept_value("seed") == nullptr ? entry.conditions : "");
+        facts[Fact::seed].clear();
+        for (const auto& [name, value] : entry.swept) key += name == "seed" ? "" : std::format("\n{}={}", name, value);
+        return key + join({facts.begin(), facts.end()}, "\n");
+    };
+    std::vector<Entry> joined;
+    for (const auto& seeds : group_by(pointers_to(entries), all_but_seed)) {
+        auto& entry = joined.emplace_back(*seeds.front());
+        std::erase_if(entry.swept, [](const auto& setting) { return setting.first == "seed"; });
+        entry.facts[Fact::seed] = join(values_of(seeds, Fact::seed), " ");
+        for (const auto* other : std::span(seeds).subspan(1)) {
+            entry.runs.push_back(other->runs.front());
+            entry.conditions += ' ' + other->conditions;
+        }
+    }
+    return joined;
+}
+
+void measure(Entry& entry) {
+    entry.marks = mark(entry.runs);
+    entry.score = score(entry.marks);
+    const auto mean = [&](auto column) {
+        double sum = 0;
+        double count = 0;
+        for (const auto* run : entry.runs) {
+            sum = std::accumulate((run->*column).begin(), (run->*column).end(), sum);
+            count += static_cast<double>((run->*column).size());
+        }
+        return sum / count;
+    };
+    entry.capture_s = mean(&RunResults::capture_s);
+    entry.compute_s = mean(&RunResults::compute_s);
+    entry.shots = mean(&RunResults::shots);
+    entry.views = mean(&RunResults::views);
+    entry.overhead_s = entry.shots * entry.runs.front()->shot_overhead_s;
+}
+
+Survey consult(const Entry& described) {
+    Survey survey{.oracles = consult_oracles(described.runs)};
+    const auto oracle = [&](const char* name, const Marks& marks) {
+        auto entry = described;
+        entry.method = name;
+        entry.marks = marks;
+        entry.score = score(marks);
+        return entry;
+    };
+    survey.mean_of_exposures = oracle("mean of exposures", survey.oracles.mean_of_exposures);
+    survey.best_fixed = oracle("best fixed (Oracle-F)", survey.oracles.best_fixed);
+    survey.best_fixed.capture_s = exposure_of(*described.runs.front(), survey.oracles.best).shutter_s;
+    survey.cross_validated = oracle("best fixed, cross-validated", survey.oracles.cross_validated);
+    survey.best_per_scene = oracle("best per scene (Oracle-S)", survey.oracles.best_per_scene);
+    return survey;
+}
+
+bool all_have(const Entries& entries, std::string_view key, const std::string& value) {
+    return std::ranges::all_of(entries, [&](const Entry* entry) {
+        const auto* own = entry->swept_value(key);
+        return own != nullptr && *own == value;
+    });
+}
+
+}  // namespace
+
+const std::string* Entry::swept_value(std::string_view key) const {
+    const auto found = std::ranges::find_if(swept, [&](const auto& setting) { return setting.first == key; });
+    return found == swept.end() ? nullptr : &found->second;
+}
+
+Study study_of(std::span<const Results> files) {
+    Study study;
+    std::vector<Entry> surveys;
+    for (std::size_t number = 1; const auto& results : files) {
+        for (const auto& run : results.runs) {
+            if (!run.scene.empty()) study.runs.push_back(describe(run, results, number));
+        }
+        for (const auto& survey : results.surveys) {
+            if (!survey.by_exposure.empty() && !survey.isos.empty())
+                surveys.push_back(describe(survey, results, number));
+        }
+        ++number;
+    }
+    study.over_seeds = join_seeds(study.runs);
+    std::ranges::for_each(study.runs, measure);
+    std::ranges::for_each(study.over_seeds, measure);
+    for (const auto& survey : join_seeds(surveys)) study.surveys.push_back(consult(survey));
+    return study;
+}
+
+Entries pointers_to(const std::vector<Entry>& entries) {
+    Entries pointers;
+    for (const auto& entry : entries) pointers.push_back(&entry);
+    return pointers;
+}
+
+std::vector<Entries> group_by(const Entries& entries, const std::function<std::string(const Entry&)>& key) {
+    std::map<std::string, std::size_t> places;
+    std::vector<Entries> groups;
+    for (const auto* entry : entries) {
+        const auto [place, is_new] = places.try_emplace(key(*entry), groups.size());
+        if (is_new) groups.emplace_back();
+        groups[place->second].push_back(entry);
+    }
+    return groups;
+}
+
+std::vector<std::string> swept_keys_of(const Entries& entries) {
+    std::vector<std::string> keys;
+    for (const auto* entry : entries) {
+        for (const auto& [key, value] : entry->swept) add_once(keys, key);
+    }
+    return keys;
+}
+
+std::vector<std::string> values_of(const Entries& entries, std::size_t fact) {
+    std::vector<std::string> values;
+    for (const auto* entry : entries) add_once(values, entry->facts.at(fact));
+    return values;
+}
+
+bool needs_column(const Entries& entries, std::size_t fact) {
+    const auto lacks_key = [&](const Entry* entry) { return entry->swept_value(all_facts.at(fact).key) == nullptr; };
+    return values_of(entries, fact).size() > 1 && std::ranges::any_of(entries, lacks_key);
+}
+
+std::string caption_of(const Entries& entries) {
+    if (entries.empty()) return "";
+    const auto either = [&](std::size_t fact) { return join(values_of(entries, fact), " or "); };
+    std::vector<std::string> sources;
+    const auto data = [](const Entry& entry) {
+        const auto& facts = entry.facts;
+        return (facts[Fact::captures] == "none" ? "plain photographs" : facts[Fact::captures] + " captures") +
+               (facts[Fact::dataset].empty() ? "" : " of " + facts[Fact::dataset]) +
+               (facts[Fact::subset].empty() ? "" : std::format(" (subset: {})", facts[Fact::subset]));
+    };
+    for (const auto& group : group_by(entries, data)) {
+        const bool has_lights = group.front()->facts[Fact::captures] != "none";
+        sources.push_back(data(*group.front()) +
+                          (has_lights ? " under " + join(values_of(group, Fact::lights), " or ") : ""));
+    }
+    return std::format("{}, {} classes, {}; {} on {}, {} threads", either(Fact::model), either(Fact::classes),
+                       join(sources, ", or "), either(Fact::precision), either(Fact::device), either(Fact::threads));
+}
+
+std::string shared_settings_of(const Entries& entries) {
+    std::vector<std::string> settings;
+    for (const auto& [key, value] : entries.front()->swept) {
+        if (all_have(entries, key, value)) settings.push_back(std::format("{} = {}", key, value));
+    }
+    return join(settings);
+}
+
+std::vector<std::string> labels_of(const Entries& entries) {
+    std::vector<std::size_t> differing;
+    for (std::size_t fact = 0; fact < all_facts.size(); ++fact) {
+        if (needs_column(entries, fact)) differing.push_back(fact);
+    }
+    std::vector<std::string> labels;
+    for (const auto* entry : entries) {
+        const auto own_prefix = std::format("method.{}.", entry->method);
+        std::vector<std::string> parts;
+        for (const auto& [key, value] : entry->swept) {
+            if (!all_have(entries, key, value))
+                parts.push_back(
+                    std::format("{} {}", key.substr(key.starts_with(own_prefix) ? own_prefix.size() : 0), value));
+        }
+        for (const auto fact : differing)
+            parts.push_back(std::format("{} {}", all_facts.at(fact).name, entry->facts.at(fact)));
+        labels.push_back(parts.empty() ? entry->method : std::format("{} ({})", entry->method, join(parts)));
+    }
+    return labels;
+}
+
+Exposure exposure_of(const RunResults& run, int number) {
+    return {run.isos.at(number - 1), run.shutters_s.at(number - 1), run.apertures.at(number - 1)};
+}
+
+}  // namespace bracket
