@@ -20,6 +20,7 @@ target_include_directories(bracket_testing PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}/t
 target_link_libraries(bracket_testing PUBLIC bracket_api PRIVATE bracket_core)
 
 bracket_ship("${CMAKE_CURRENT_SOURCE_DIR}/data/imagenet-classes.tsv" imagenet-classes.tsv)
+bracket_ship("${CMAKE_CURRENT_SOURCE_DIR}/report/page" page)
 bracket_ship("${PROJECT_SOURCE_DIR}/scenarios" scenarios)
 bracket_ship("${PROJECT_SOURCE_DIR}/results/published" published)
 # The tiny model and its shapes serve `bracket plugins --test` and scenarios/shapes.toml.

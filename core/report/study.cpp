@@ -5,6 +5,7 @@
 #include <numeric>
 #include <set>
 
+#include "core/report/text.hpp"
 #include "sensors/base/error.hpp"
 
 namespace bracket {
@@ -82,7 +83,7 @@ Survey consult(const Entry& described) {
     };
     survey.mean_of_exposures = oracle("mean of exposures", survey.oracles.mean_of_exposures);
     survey.best_fixed = oracle("best fixed (Oracle-F)", survey.oracles.best_fixed);
-    survey.best_fixed.capture_s = exposure_of(*described.runs.front(), survey.oracles.best).shutter_s;
+    survey.best_fixed.capture_s = described.runs.front()->shutters_s.at(survey.oracles.best - 1);
     survey.cross_validated = oracle("best fixed, cross-validated", survey.oracles.cross_validated);
     survey.best_per_scene = oracle("best per scene (Oracle-S)", survey.oracles.best_per_scene);
     return survey;
@@ -185,6 +186,17 @@ std::string shared_settings_of(const Entries& entries) {
     return join(settings);
 }
 
+std::string full_caption_of(const Entries& entries) {
+    const auto settings = shared_settings_of(entries);
+    const auto by_size = group_by(entries, [](const Entry& entry) { return std::to_string(entry.score.scenes); });
+    std::vector<std::string> sizes;
+    for (const auto& group : by_size) sizes.push_back(std::to_string(group.front()->score.scenes));
+    const auto seeds = entries.front()->runs.size();
+    return std::format("{}; {} scenes{}{}.", caption_of(entries), join(sizes, " or "),
+                       seeds > 1 ? std::format(", mean of {} seeds", seeds) : "",
+                       settings.empty() ? "" : "; " + settings);
+}
+
 std::vector<std::string> labels_of(const Entries& entries) {
     std::vector<std::size_t> differing;
     for (std::size_t fact = 0; fact < all_facts.size(); ++fact) {
@@ -206,8 +218,9 @@ std::vector<std::string> labels_of(const Entries& entries) {
     return labels;
 }
 
-Exposure exposure_of(const RunResults& run, int number) {
-    return {run.isos.at(number - 1), run.shutters_s.at(number - 1), run.apertures.at(number - 1)};
+std::string spell_exposure(const RunResults& run, int number) {
+    return std::format("ISO {}, {} s, {}", spell_iso(run.isos.at(number - 1)),
+                       spell_shutter(run.shutters_s.at(number - 1)), spell_aperture(run.apertures.at(number - 1)));
 }
 
 }  // namespace bracket

@@ -3,7 +3,6 @@
 #include <array>
 
 #include "core/report/oracles.hpp"
-#include "sensors/base/exposure.hpp"
 
 // Stored results, scored once and described, for the tables and plots. All of it points into the `Results`.
 namespace bracket {
@@ -79,10 +78,12 @@ bool needs_column(const Entries& entries, std::size_t fact);
 std::string caption_of(const Entries& entries);
 /// The swept values that all the entries share, as "KEY = VALUE, ...".
 std::string shared_settings_of(const Entries& entries);
+/// Both of those and the number of scenes, for where no column shows them.
+std::string full_caption_of(const Entries& entries);
 /// Each entry's method, and whatever else tells it from the others.
 std::vector<std::string> labels_of(const Entries& entries);
 
-/// Counts from 1.
-Exposure exposure_of(const RunResults& run, int number);
+/// "ISO 250, 1/60 s, f/5" for an exposure's number, from 1.
+std::string spell_exposure(const RunResults& run, int number);
 
 }  // namespace bracket

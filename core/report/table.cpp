@@ -102,7 +102,8 @@ std::string as_html(const Table& table) {
         const auto* tag = &line == &grid.lines.front() ? "th" : "td";
         html += "<tr>";
         for (std::size_t column = 0; column < line.size(); ++column)
-            html += std::format("<{0}{1}>{2}</{0}>", tag, grid.is_text[column] ? " class='text'" : "", line[column]);
+            html += grid.is_text[column] ? std::format("<{0} class='text'><span>{1}</span></{0}>", tag, line[column])
+                                         : std::format("<{0}>{1}</{0}>", tag, line[column]);
         html += "</tr>\n";
     }
     html += "</table></div>\n";

@@ -66,14 +66,24 @@ double deviation_between_seeds(const Entry& entry) {
     return seeds > 1 ? std::sqrt(squares / (seeds - 1)) : std::nan("");
 }
 
-}  // namespace
-
 Table::Cell cell_of(const std::string& text) {
     const auto* end = text.data() + text.size();
     if (std::int64_t count = 0; std::from_chars(text.data(), end, count).ptr == end)
         return std::to_string(count) == text ? Table::Cell(count) : text;
     double value = std::nan("");
     return std::from_chars(text.data(), end, value).ptr == end && std::isfinite(value) ? Table::Cell(value) : text;
+}
+
+}  // namespace
+
+Table::Cell swept_cell(const Entry& entry, const std::string& key) {
+    const auto* value = key == "seed" ? &entry.facts[Fact::seed] : entry.swept_value(key);
+    return value == nullptr ? Table::Cell() : cell_of(*value);
+}
+
+std::string with_interval(const Score& score) {
+    return std::format("{} [{}, {}]", with_decimals(score.accuracy, 1), with_decimals(score.ci_low, 1),
+                       with_decimals(score.ci_high, 1));
 }
 
 Table tabulate(const Entries& entries, const Columns& columns, const std::function<Rows(const Entry&)>& rows_of) {
@@ -90,10 +100,7 @@ Table tabulate(const Entries& entries, const Columns& columns, const std::functi
     }
     for (const auto* entry : entries) {
         Table::Row before{entry->method};
-        for (const auto& key : keys) {
-            const auto* value = key == "seed" ? &entry->facts[Fact::seed] : entry->swept_value(key);
-            before.push_back(value == nullptr ? Table::Cell() : cell_of(*value));
-        }
+        for (const auto& key : keys) before.push_back(swept_cell(*entry, key));
         Table::Row after;
         for (const auto fact : facts) {
             const bool is_count = fact == Fact::classes || fact >= Fact::threads;
@@ -167,7 +174,7 @@ Table oracles_table(const Study& study) {
         entries = entries + Entries{&survey.mean_of_exposures, &survey.best_fixed, &survey.cross_validated,
                                     &survey.best_per_scene};
         const int best = survey.oracles.best;
-        chosen[&survey.best_fixed] = {best, to_string(exposure_of(*survey.best_fixed.runs.front(), best))};
+        chosen[&survey.best_fixed] = {best, spell_exposure(*survey.best_fixed.runs.front(), best)};
     }
     auto table = tabulate(entries, score_columns() + worst_light_columns() + Columns{{"exposure"}, {"setting"}},
                           [&](const Entry& entry) {
@@ -187,10 +194,12 @@ Table exposures_table(const Study& study) {
                          worst_light_columns() + Columns{{"lacking"}};
     auto table = tabulate(pointers_to(entries), columns, [&](const Entry& entry) {
         Rows rows;
-        for (int number = 0; const auto& fixed : study.surveys[&entry - entries.data()].oracles.exposures) {
-            const auto [iso, shutter_s, f_number] = exposure_of(*entry.runs.front(), ++number);
-            rows.push_back(Table::Row{number, iso, shutter_s, f_number} + cells(fixed.overall) +
-                           worst_light(fixed.by_light) + Table::Row{fixed.lacking});
+        const auto& run = *entry.runs.front();
+        for (int index = 0; const auto& fixed : study.surveys[&entry - entries.data()].oracles.exposures) {
+            rows.push_back(
+                Table::Row{index + 1, run.isos.at(index), run.shutters_s.at(index), run.apertures.at(index)} +
+                cells(fixed.overall) + worst_light(fixed.by_light) + Table::Row{fixed.lacking});
+            ++index;
         }
         return rows;
     });
@@ -201,7 +210,7 @@ Table exposures_table(const Study& study) {
 
 std::string recommendation(const Survey& survey) {
     const auto advice = std::format("For a fixed camera, use exposure {} ({})", survey.oracles.best,
-                                    to_string(exposure_of(*survey.best_fixed.runs.front(), survey.oracles.best)));
+                                    spell_exposure(*survey.best_fixed.runs.front(), survey.oracles.best));
     if (survey.cross_validated.marks.empty()) return advice + ". One scene cannot show what to expect of it.";
     const auto by_light = score_by_light(survey.cross_validated.marks);
     const auto& [light, worst] = worst_of(by_light);

@@ -10,8 +10,11 @@ namespace bracket {
 Table tabulate(const Entries& entries, const std::vector<Table::Column>& columns,
                const std::function<std::vector<Table::Row>(const Entry&)>& rows_of);
 
-/// A swept value or a fact: a number if it reads as one.
-Table::Cell cell_of(const std::string& text);
+/// A number if the value reads as one, and blank if the key does not bear on the entry.
+Table::Cell swept_cell(const Entry& entry, const std::string& key);
+
+/// "75.0 [62.8, 84.2]".
+std::string with_interval(const Score& score);
 
 Table summary_table(const Study& study);
 /// Has no rows unless seeds were swept.

@@ -8,6 +8,9 @@
 #include <cmath>
 #include <format>
 
+#include "sensors/base/error.hpp"
+#include "sensors/base/exposure.hpp"
+
 namespace bracket {
 namespace {
 
@@ -41,6 +44,13 @@ std::string shortened(std::string_view text, std::size_t length) {
     if (characters <= length) return whole;
     return whole.substr(0, offset_of_character(whole, (length - 1) / 2)) + "…" +
            whole.substr(offset_of_character(whole, characters - (length / 2)));
+}
+
+std::string first_few(std::vector<std::string> names, std::size_t count) {
+    if (names.size() <= count) return join(names);
+    const auto rest = names.size() - count;
+    names.resize(count);
+    return std::format("{} and {} more", join(names), rest);
 }
 
 std::string escape_xml(std::string_view text) {
@@ -105,5 +115,16 @@ std::string with_decimals(double value, int decimals) {
     const auto text = std::format("{:.{}f}", value, decimals);
     return text.starts_with('-') && text.find_first_not_of("-0.") == std::string::npos ? text.substr(1) : text;
 }
+
+std::string spell_iso(double iso) { return std::isnan(iso) ? "?" : with_decimals(iso, 0); }
+
+std::string spell_shutter(double seconds) {
+    if (std::isnan(seconds)) return "?";
+    const auto whole = to_string(Exposure{.shutter_s = seconds});
+    const auto start = whole.find(", ") + 2;
+    return whole.substr(start, whole.find(" s,") - start);
+}
+
+std::string spell_aperture(double f_number) { return std::isnan(f_number) ? "f/?" : std::format("f/{:.3g}", f_number); }
 
 }  // namespace bracket
