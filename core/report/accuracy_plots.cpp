@@ -14,7 +14,7 @@
 namespace bracket {
 namespace {
 
-constexpr std::size_t longest_label = 36;
+constexpr std::size_t longest_label = 56;
 
 struct Point {
     std::string label;
@@ -59,7 +59,7 @@ std::string draw_intervals(Figure figure, std::vector<Point> points, bool are_di
     double left = 0;
     for (const auto& point : points)
         left = std::max(left, Figure::width_of(shortened(point.label, longest_label)) + 10);
-    const double right = 450;
+    const double right = std::max(left + 220, 450.0);
     const double bottom = row_px * static_cast<double>(points.size());
     const auto x = axis_over_intervals(points, are_differences, left, right);
     for (const double tick : x.ticks()) {
@@ -190,11 +190,13 @@ std::string latency_plot(const Entries& entries, const Latency& latency) {
 
     // Steps, since nothing between two methods was measured.
     constexpr std::string_view front_colour = "#9aa5b1";
+    std::vector<Box> steps;
     for (std::size_t index = 0; index < front.size(); ++index) {
         const bool is_last = index + 1 == front.size();
         const double level = y(front[index]->score.accuracy);
         const double next = is_last ? frame.right : x(latency.seconds(*front[index + 1]));
-        figure.line(x(latency.seconds(*front[index])), level, next, level, front_colour, 1.2);
+        const auto& step = steps.emplace_back(Box{x(latency.seconds(*front[index])), level, next, level});
+        figure.line(step.left, level, next, level, front_colour, 1.2);
         if (!is_last) figure.line(next, level, next, y(front[index + 1]->score.accuracy), front_colour, 1.2);
     }
     std::vector<Box> taken;
@@ -204,6 +206,7 @@ std::string latency_plot(const Entries& entries, const Latency& latency) {
         figure.line(across, y(point.score.ci_low), across, y(point.score.ci_high), point.colour, 0.5);
         taken.push_back({across - 5, down - 5, across + 5, down + 5});
     }
+    taken.insert(taken.end(), steps.begin(), steps.end());
     label_points(figure, points, taken, frame);
     for (const auto& point : std::views::reverse(points)) {
         figure.dot(x(seconds(point)), y(point.score.accuracy), point.colour, is_on_front(point),

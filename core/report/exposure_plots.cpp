@@ -13,6 +13,7 @@ namespace {
 
 constexpr std::size_t most_layers = 40;
 constexpr std::size_t most_lights = 8;
+constexpr std::size_t longest_label = 56;
 
 /// A percentage for each exposure, or NaN.
 struct Layer {
@@ -78,7 +79,7 @@ void draw_cell(Figure& figure, double x, double y, double width, double height, 
     if (std::isnan(value)) return;
     figure.box(x + 1, y + 1, width - 2, height - 2, shade(value),
                std::format("exposure {}: {:.1f}%", index + 1, value));
-    const auto words = value > 0 && value < 0.5 && width < 44 ? "<1" : with_decimals(value, width < 44 ? 0 : 1);
+    const auto words = value > 0 && value < 1 && width < 44 ? "<1" : with_decimals(value, width < 44 ? 0 : 1);
     figure.text(x + (width / 2), y + (height / 2), words, "middle",
                 value > 62   ? "white"
                 : value == 0 ? Figure::faint
@@ -87,7 +88,7 @@ void draw_cell(Figure& figure, double x, double y, double width, double height, 
 
 double width_of_labels(const std::vector<Layer>& layers) {
     double width = 60;
-    for (const auto& layer : layers) width = std::max(width, Figure::width_of(shortened(layer.label, 34)));
+    for (const auto& layer : layers) width = std::max(width, Figure::width_of(shortened(layer.label, longest_label)));
     return width + 8;
 }
 
@@ -114,7 +115,7 @@ std::string draw_list(Figure figure, const Settings& settings, const std::vector
         figure.text(x(index) + (cell_px / 2), y, std::to_string(index + 1), "middle", Figure::faint, "font-size='10'");
     y += 10;
     for (const auto& layer : layers) {
-        figure.text(left - 8, y + (row_px / 2), shortened(layer.label, 34), "end");
+        figure.text(left - 8, y + (row_px / 2), shortened(layer.label, longest_label), "end");
         for (std::size_t index = 0; index < count; ++index)
             draw_cell(figure, x(index), y, cell_px, row_px, layer, index);
         y += row_px;
@@ -139,8 +140,8 @@ std::string draw_grid(Figure figure, const Settings& settings, const std::vector
     }
     double top = 36;
     for (const auto& layer : layers) {
-        figure.text(0, top + (row_px * shutter.count() / 2), shortened(layer.label, 34), "start", Figure::ink,
-                    "font-weight='bold'");
+        figure.text(0, top + (row_px * shutter.count() / 2), shortened(layer.label, longest_label), "start",
+                    Figure::ink, "font-weight='bold'");
         for (double row = 0.5; const auto& label : shutter.labels)
             figure.text(left - 8, top + (row_px * row++), label + " s", "end", Figure::faint);
         for (std::size_t index = 0; index < layer.values.size(); ++index) {

@@ -56,7 +56,7 @@ std::string Figure::svg(double width, double height) const {
     double bottom = title_px + height + 6;
     std::string caption;
     for (const auto& paragraph : captions_) {
-        for (const auto& words : wrapped(paragraph, static_cast<std::size_t>(width / 5.5))) {
+        for (const auto& words : wrapped(paragraph, static_cast<std::size_t>(width / 6))) {
             bottom += 15;
             caption += std::format("<text x='{}' y='{:.0f}'>{}</text>\n", margin, bottom, escape_xml(words));
         }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <format>
 #include <optional>
+#include <set>
 
 #include "core/report/text.hpp"
 #include "sensors/base/error.hpp"
@@ -32,7 +33,7 @@ std::optional<std::size_t> row_of(const RunResults& run, const GalleryScene& epi
 struct Answers {
     std::string truth;
     std::string rows;
-    std::map<std::size_t, std::vector<std::string>> keepers;  ///< by picture
+    std::map<int, std::vector<std::string>> keepers;  ///< by picture
 };
 
 Answers answers_to(const GalleryScene& episode, const Entries& entries, const std::vector<std::string>& labels) {
@@ -42,10 +43,11 @@ Answers answers_to(const GalleryScene& episode, const Entries& entries, const st
         const auto row = row_of(run, episode);
         if (!row) continue;
         std::vector<std::string> kept;
+        std::set<int> pictures;
         for (const int number : run.kept.empty() ? std::vector<int>() : run.kept[*row]) {
             // Only the auto policy's 0 is sure to be an auto shot.
             const bool is_pictured = number > 0 || (number == 0 && run.policy == "auto");
-            if (is_pictured) answers.keepers[number].push_back(shortened(labels[index], 24));
+            if (is_pictured && pictures.insert(number).second) answers.keepers[number].push_back(labels[index]);
             if (number > 0) kept.push_back(std::to_string(number));
             if (number == 0) kept.emplace_back(is_pictured ? "auto" : "auto or composed");
         }
@@ -59,8 +61,9 @@ Answers answers_to(const GalleryScene& episode, const Entries& entries, const st
 }
 
 std::string picture(const std::string& jpeg, const std::string& name, const std::string& setting,
-                    const std::vector<std::string>& keepers) {
+                    std::vector<std::string> keepers) {
     const auto tip = keepers.empty() ? setting : setting + "; kept by " + join(keepers);
+    for (auto& keeper : keepers) keeper = shortened(keeper, 24);
     return std::format(
         "<div class='{}' title='{}'><img alt='{}' src='data:image/jpeg;base64,{}'><b>{}</b><span>{}</span>"
         "<em>{}</em></div>\n",

@@ -12,9 +12,10 @@ struct Latency {
     double (*seconds)(const Entry&);
 };
 
-inline constexpr std::array<Latency, 3> all_latencies{{
+inline constexpr std::array<Latency, 4> all_latencies{{
     {"latency", "capture + compute", [](const Entry& entry) { return entry.capture_s + entry.compute_s; }},
     {"capture", "capture alone", [](const Entry& entry) { return entry.capture_s; }},
+    {"compute", "compute alone", [](const Entry& entry) { return entry.compute_s; }},
     {"with_overhead", "capture + compute + overhead",
      [](const Entry& entry) { return entry.capture_s + entry.compute_s + entry.overhead_s; }},
 }};
