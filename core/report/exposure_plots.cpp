@@ -80,10 +80,8 @@ void draw_cell(Figure& figure, double x, double y, double width, double height, 
     figure.box(x + 1, y + 1, width - 2, height - 2, shade(value),
                std::format("exposure {}: {:.1f}%", index + 1, value));
     const auto words = value > 0 && value < 1 && width < 44 ? "<1" : with_decimals(value, width < 44 ? 0 : 1);
-    figure.text(x + (width / 2), y + (height / 2), words, "middle",
-                value > 62   ? "white"
-                : value == 0 ? Figure::faint
-                             : Figure::ink);
+    const auto on_light = value == 0 ? Figure::faint : Figure::ink;
+    figure.text(x + (width / 2), y + (height / 2), words, "middle", value > 62 ? "white" : on_light);
 }
 
 double width_of_labels(const std::vector<Layer>& layers) {
@@ -177,9 +175,9 @@ std::string draw_accuracies(Figure figure, const RunResults& run, const std::vec
 std::vector<double> times_kept(const Entry& entry) {
     std::vector<double> counts(entry.runs.front()->isos.size());
     for (const auto* run : entry.runs) {
-        for (const auto& row : run->kept) {
-            for (auto number = row.begin(); number != row.end(); ++number) {
-                if (*number > 0 && std::find(row.begin(), number, *number) == number) ++counts.at(*number - 1);
+        for (std::size_t row = 0; row < run->scene.size(); ++row) {
+            for (const int number : distinct_kept(*run, row)) {
+                if (number > 0) ++counts.at(number - 1);
             }
         }
     }
@@ -198,7 +196,7 @@ int fixed_number(const Entry& entry) {
 }  // namespace
 
 std::string heat_map(const Survey& survey) {
-    Figure figure("Top-1 accuracy of each exposure alone, %", full_caption_of({&survey.best_fixed}));
+    const Figure figure("Top-1 accuracy of each exposure alone, %", full_caption_of({&survey.best_fixed}));
     return draw_accuracies(figure, *survey.best_fixed.runs.front(), survey.oracles.exposures);
 }
 

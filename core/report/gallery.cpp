@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <format>
 #include <optional>
-#include <set>
 
 #include "core/report/text.hpp"
 #include "sensors/base/error.hpp"
@@ -30,6 +29,8 @@ std::optional<std::size_t> row_of(const RunResults& run, const GalleryScene& epi
     return std::nullopt;
 }
 
+std::string name_of_picture(int number) { return number == 0 ? "auto" : std::to_string(number); }
+
 struct Answers {
     std::string truth;
     std::string rows;
@@ -43,13 +44,11 @@ Answers answers_to(const GalleryScene& episode, const Entries& entries, const st
         const auto row = row_of(run, episode);
         if (!row) continue;
         std::vector<std::string> kept;
-        std::set<int> pictures;
-        for (const int number : run.kept.empty() ? std::vector<int>() : run.kept[*row]) {
+        for (const int number : distinct_kept(run, *row)) {
             // Only the auto policy's 0 is sure to be an auto shot.
-            const bool is_pictured = number > 0 || (number == 0 && run.policy == "auto");
-            if (is_pictured && pictures.insert(number).second) answers.keepers[number].push_back(labels[index]);
-            if (number > 0) kept.push_back(std::to_string(number));
-            if (number == 0) kept.emplace_back(is_pictured ? "auto" : "auto or composed");
+            const bool is_pictured = number > 0 || run.policy == "auto";
+            if (is_pictured) answers.keepers[number].push_back(labels[index]);
+            kept.push_back(is_pictured ? name_of_picture(number) : "auto or composed");
         }
         answers.truth = run.class_names.at(run.label[*row]);
         const bool is_right = run.predicted[*row] == run.label[*row];
@@ -80,7 +79,7 @@ std::string card(const GalleryScene& episode, const Entries& entries, const std:
     for (int number = 0; number < std::min(std::ssize(episode.jpegs), std::ssize(run.isos) + 1); ++number) {
         if (episode.jpegs[number].empty()) continue;
         const auto* unset = run.captures == "none" ? "as it is" : "auto-exposure";
-        pictures += picture(episode.jpegs[number], number == 0 ? "auto" : std::to_string(number),
+        pictures += picture(episode.jpegs[number], name_of_picture(number),
                             number == 0 ? unset : spell_exposure(run, number), answers.keepers[number]);
     }
     return std::format(

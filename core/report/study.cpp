@@ -218,6 +218,15 @@ std::vector<std::string> labels_of(const Entries& entries) {
     return labels;
 }
 
+std::vector<int> distinct_kept(const RunResults& run, std::size_t row) {
+    if (run.kept.empty()) return {};
+    std::vector<int> numbers;
+    for (const int number : run.kept[row]) {
+        if (number >= 0 && std::ranges::count(numbers, number) == 0) numbers.push_back(number);
+    }
+    return numbers;
+}
+
 std::string spell_exposure(const RunResults& run, int number) {
     return std::format("ISO {}, {} s, {}", spell_iso(run.isos.at(number - 1)),
                        spell_shutter(run.shutters_s.at(number - 1)), spell_aperture(run.apertures.at(number - 1)));

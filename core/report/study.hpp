@@ -83,6 +83,9 @@ std::string full_caption_of(const Entries& entries);
 /// Each entry's method, and whatever else tells it from the others.
 std::vector<std::string> labels_of(const Entries& entries);
 
+/// The exposure numbers that an episode kept, each once, without the padding.
+std::vector<int> distinct_kept(const RunResults& run, std::size_t row);
+
 /// "ISO 250, 1/60 s, f/5" for an exposure's number, from 1.
 std::string spell_exposure(const RunResults& run, int number);
 

@@ -96,20 +96,20 @@ int occurrences(std::string_view text, std::string_view part) {
 }  // namespace
 
 TEST_CASE("Paired intervals are Bonett and Price's, and never empty") {
-    // Bentur's 21 children, as in Fagerland, Lydersen and Laake (2014): 1 both, 1 first only, 7 second only, 12
-    // neither. By hand, (2 - 8) / 23 = -0.2609, give or take 1.96 * sqrt((10 / 23 - 0.2609^2) / 23) = 0.2475.
-    Words first(21, "0");
-    Words second(21, "0");
-    first[0] = first[1] = second[0] = "1";
-    std::fill_n(second.begin() + 2, 7, "1");
+    // The example cavo_2012 of the R package contingencytables: 59 both, 6 first only, 16 second only, and 80 neither.
+    Words first(161, "0");
+    Words second(161, "0");
+    std::fill_n(first.begin(), 6 + 59, "1");
+    std::fill_n(second.begin() + 6, 59 + 16, "1");
     for (const int repeats : {1, 5}) {
         const auto found = difference(run_of("a", first, repeats), run_of("b", second));
-        CHECK(found.scenes == 21);
-        CHECK_THAT(found.accuracy, WithinAbs(-600.0 / 21, 1e-9));
-        CHECK_THAT(found.ci_low, WithinAbs(-50.84, 0.01));
-        CHECK_THAT(found.ci_high, WithinAbs(-1.34, 0.01));
+        CHECK(found.scenes == 161);
+        CHECK_THAT(found.accuracy, WithinAbs(-6.21, 0.005));
+        CHECK_THAT(found.ci_low, WithinAbs(-11.95, 0.005));
+        CHECK_THAT(found.ci_high, WithinAbs(-0.32, 0.005));
     }
-    CHECK_THAT(difference(run_of("a", first), run_of("b", first)).ci_high, WithinAbs(196 * std::sqrt(2.0) / 23, 0.001));
+    CHECK_THAT(difference(run_of("a", first), run_of("b", first)).ci_high,
+               WithinAbs(196 * std::sqrt(2.0) / 163, 0.001));
 }
 
 TEST_CASE("A pair uses only the scenes and lights that both runs have") {
@@ -155,9 +155,10 @@ TEST_CASE("The oracles match a survey worked by hand") {
 
     const std::vector<Results> files{{.surveys = {survey}}};
     const auto rows = rows_of(files, "oracles");
-    for (const auto& [row, run, expected] : {std::tuple{0, mean_of_exposures(survey), 100 * (2.0 / 6 + 0.6 + 0.2) / 3},
-                                             {1, best_fixed(survey), 50},
-                                             {3, best_per_scene(survey), 500.0 / 6}}) {
+    for (const auto& [row, run, expected] :
+         {std::tuple{0, mean_of_exposures(survey), 100 * ((2.0 / 6) + 0.6 + 0.2) / 3},
+          {1, best_fixed(survey), 50},
+          {3, best_per_scene(survey), 500.0 / 6}}) {
         CHECK_THAT(score(run).accuracy, WithinAbs(expected, 1e-9));
         CHECK_THAT(rows[row]["accuracy"].get<double>(), WithinAbs(expected, 1e-9));
     }
