@@ -59,7 +59,7 @@ std::string draw_intervals(Figure figure, std::vector<Point> points, bool are_di
     double left = 0;
     for (const auto& point : points)
         left = std::max(left, Figure::width_of(shortened(point.label, longest_label)) + 10);
-    const double right = std::max(left + 220, 450.0);
+    const double right = std::max(left + 200, 430.0);
     const double bottom = row_px * static_cast<double>(points.size());
     const auto x = axis_over_intervals(points, are_differences, left, right);
     for (const double tick : x.ticks()) {
@@ -72,10 +72,10 @@ std::string draw_intervals(Figure figure, std::vector<Point> points, bool are_di
         figure.text(left - 10, y, shortened(label, longest_label), "end");
         figure.line(x(score.ci_low), y, x(score.ci_high), y, colour, 2);
         figure.dot(x(score.accuracy), y, colour, !are_differences || score.ci_low > 0 || score.ci_high < 0, label);
-        figure.text(right + 118, y, with_interval(score), "end", Figure::faint);
+        figure.text(right + 138, y, with_interval(score), "end", Figure::faint);
         y += row_px;
     }
-    return figure.svg(right + 118, bottom + 38);
+    return figure.svg(right + 138, bottom + 38);
 }
 
 struct Box {
