@@ -13,6 +13,8 @@ public:
           compensation_stops_(
               parameters.number("compensation", 0, {.low = -20, .high = 20}, "Stops brighter than the meter says")) {}
 
+    void prepare(Setup& setup) override { setup.require_auto(metering_, compensation_stops_); }
+
     Frames capture(Episode& episode) const override { return {episode.shoot_auto(metering_, compensation_stops_)}; }
 
 private:

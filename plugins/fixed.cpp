@@ -20,6 +20,7 @@ public:
                              std::to_string(exposures.size()) + " exposures");
         }
         exposure_ = exposures[number_ > 0 ? number_ - 1 : std::ssize(exposures) / 2];
+        setup.require(exposure_);
     }
 
     Frames capture(Episode& episode) const override { return {episode.shoot(exposure_)}; }

@@ -45,9 +45,10 @@ public:
         write_image(folder_ / "degenerate/black/black.png", Image(48, 64, cv::Vec3b::all(0)));
         write_image(folder_ / "degenerate/white/white.png", Image(64, 48, cv::Vec3b::all(255)));
         write_image(folder_ / "degenerate/white/one-pixel.png", Image(1, 1, cv::Vec3b::all(255)));
-        write_file(folder_ / "scenario.toml",
-                   "model.source = 'source'\ndata = {path = 'shapes', lights = ['l5']}\nviews.count = "
-                   "12\n[[method]]\nname = 'trial'\n");
+        write_file(
+            folder_ / "scenario.toml",
+            "model.source = 'source'\ndata = {path = 'shapes', lights = ['l5']}\nreport.oracles = false\nviews.count = "
+            "12\n[[method]]\nname = 'trial'\n");
         const auto& name = plugin.source.name;
         settings_ = {"model.name=" + shipped("tests/reference/tiny-clip").string(), "method.trial.use='" + name + "'",
                      "plugins=" + fs::absolute(plugin.source.file).parent_path().string()};
@@ -97,8 +98,9 @@ private:
         settings.insert(settings.end(), changes.begin(), changes.end());
         const Scenario scenario(folder_ / "scenario.toml", settings);
         auto [dataset, labels] = scenario.data.open();
-        const auto plan = make_plan(scenario, std::move(dataset), labels.classes, Backend::choose("cpu", "auto"));
-        const auto failures = run_episodes(plan, out, most_episodes);
+        const auto plan = make_plan(scenario, std::move(dataset), labels.classes,
+                                    load_encoder(scenario.model, Backend::choose("cpu", "auto")));
+        const auto failures = run_episodes(plan, out, {}, most_episodes);
         if (!failures.empty()) throw CheckFailed(failures.begin()->second);
         return streams_of(plan).front().journal(plan.runs.front(), out).outcomes();
     }

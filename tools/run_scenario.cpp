@@ -1,56 +1,127 @@
 #include "tools/run_scenario.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <format>
+#include <iostream>
 
-#include "core/encode/prices.hpp"
-#include "core/plan/plan.hpp"
-#include "core/run/merge.hpp"
+#include "core/report/report.hpp"
+#include "core/results/score.hpp"
+#include "core/results/shards.hpp"
+#include "core/run/collect.hpp"
+#include "core/run/gallery.hpp"
 #include "core/run/scheduler.hpp"
+#include "core/store/cache_space.hpp"
 #include "core/store/file_lock.hpp"
 #include "core/store/progress.hpp"
+#include "sensors/io/files.hpp"
 #include "tools/version.hpp"
 
 namespace bracket {
+namespace fs = std::filesystem;
 namespace {
 
-Failures run_and_tell(const Plan& plan, const std::filesystem::path& out) {
-    const auto start = std::chrono::steady_clock::now();
-    const auto views_before = plan.encoder->views_encoded();
-    auto failures = run_episodes(plan, out);
-    const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-    const auto views = plan.encoder->views_encoded() - views_before;
-    tell(std::format("Encoded {} views in {}{}", views, format_duration(seconds),
-                     views > 0 ? std::format(" ({:.1f} a second)", static_cast<double>(views) / seconds) : ""));
-    return failures;
-}
+constexpr std::size_t most_gallery_scenes = 100;
+
+bool shoots_manually(const Run& run) { return run.is_survey || run.method->policy().source.name != "auto"; }
 
 }  // namespace
 
-ScenarioOutcome run_scenario(const Scenario& scenario, const std::string& device, const std::filesystem::path& out) {
-    const auto backend = Backend::choose(device, scenario.model.precision);
-    auto [dataset, labels] = scenario.data.open();
-    const auto plan = make_plan(scenario, std::move(dataset), labels.classes, backend);
+std::vector<Option> with_scenario_options(std::vector<Option> options) {
+    options.insert(options.end(),
+                   {{"set", "KEY=VALUE", "changes a key of the scenario; a method's key is method.NAME.KEY", true},
+                    {"only", "METHOD", "takes just this method; may be repeated", true},
+                    {"device", "DEVICE", "auto (the default), cpu, cuda or cuda:N"}});
+    return options;
+}
 
-    const FileLock lock(out / "pieces" / "lock");
-    std::map<Augment, Prices> prices;
-    for (const auto& method : scenario.methods)
-        prices.try_emplace(method.view_style.augment, *plan.encoder, method.view_style.augment);
-    const auto failures = run_and_tell(plan, out);
+Request request_of(const Arguments& arguments) {
+    return {.file = arguments.operands.front(), .assignments = arguments.all("set"), .only = arguments.all("only")};
+}
 
-    Results results{.scenario = scenario.resolved(), .version = version, .commit = commit};
-    std::vector<std::string> failed;
-    for (const auto& run : plan.runs) {
-        if (failures.contains(&run)) {
-            failed.push_back(run.method->name);
-        } else {
-            results.runs.push_back(merge_run(plan, run, labels, prices.at(run.method->view_style.augment), out));
+SweepOutcome run_sweep(const Sweep& sweep, Planner& planner, const fs::path& out, const Shard& shard) {
+    std::ignore = cache_limit_bytes();
+    // What the last point of a sweep would refuse must not wait for the hours that the first takes.
+    if (sweep.scenarios.size() > 1) planner.for_each_plan([](const auto&... /*all*/) {});
+
+    SweepOutcome outcome{.results = {.scenario = sweep.resolved,
+                                     .version = version,
+                                     .commit = commit,
+                                     .shard = shard.index,
+                                     .shards = shard.count}};
+    auto& results = outcome.results;
+    std::optional<FileLock> lock;
+    std::int64_t views = 0;
+    std::chrono::duration<double> time{};
+    planner.for_each_plan([&](const Scenario& scenario, const Plan& plan, const Labels& labels) {
+        if (!lock) {
+            lock.emplace(out / "pieces" / std::format("lock-{}-of-{}", shard.index, shard.count));
+            fs::remove(shard_file(out, shard.index, shard.count));  // Or a merge could take it for this run's.
         }
+        if (sweep.scenarios.size() > 1) tell(scenario.swept().after("Sweep"));
+        const auto start = std::chrono::steady_clock::now();
+        views -= plan.encoder->views_encoded();
+        const auto failures = run_episodes(plan, out, shard);
+        views += plan.encoder->views_encoded();
+        time += std::chrono::steady_clock::now() - start;
+
+        std::string conditions;
+        for (const auto& run : plan.runs) {
+            if (failures.contains(&run)) {
+                outcome.failed.push_back(run.name);
+                continue;
+            }
+            auto& described = (run.is_survey ? results.surveys : results.runs)
+                                  .emplace_back(describe_run(scenario, plan, run, labels));
+            collect_episodes(described, plan, run, labels, out, shard);
+            conditions = described.conditions;
+        }
+        if (shard.index > 0 || results.gallery.size() + scenario.gallery_scenes > most_gallery_scenes) return;
+        for (auto& scene : make_gallery(plan, scenario.gallery_scenes, std::ranges::any_of(plan.runs, shoots_manually)))
+            results.gallery.emplace_back(std::move(scene)).conditions = conditions;
+    });
+    tell(std::format("Encoded {} views in {}{}", views, format_duration(time.count()),
+                     views > 0 ? std::format(" ({:.1f} a second)", static_cast<double>(views) / time.count()) : ""));
+    if (shard.count == 1) {
+        publish(results, out);
+    } else if (outcome.failed.empty()) {
+        write_results(shard_file(out, shard.index, shard.count), results);
+        tell(std::format("Finished the shard {}/{}. When all have, run `bracket merge {}`", shard.index, shard.count,
+                         out.string()));
     }
+    return outcome;
+}
+
+void publish(const Results& results, const fs::path& out) {
     if (const auto earlier = publish_results(out, results); !earlier.empty())
         tell("Moved the earlier results to " + earlier.string());
-    if (!results.runs.empty()) tell("Wrote " + (out / "results.h5").string());
-    return {.runs = std::move(results.runs), .failed = std::move(failed)};
+    if (results.runs.empty()) {
+        fs::remove(out / "report.html");
+        return;
+    }
+    write_file(out / "report.html", html_report({results}));
+    tell(std::format("Wrote {} and {}", (out / "results.h5").string(), (out / "report.html").string()));
+}
+
+void print_report(const Results& results) {
+    if (results.runs.empty()) return;
+    std::cout << text_report(results) << std::flush;
+    const auto is_near_chance = [](const RunResults& run) {
+        const double chance = 100.0 / static_cast<double>(run.class_ids.size());
+        return score(run).accuracy <= chance + ((100 - chance) / 10);
+    };
+    const auto is_clean_and_near_chance = [&](const RunResults& run) {
+        return run.captures == "none" && is_near_chance(run);
+    };
+    if (std::ranges::any_of(results.runs, is_clean_and_near_chance)) {
+        tell(
+            "hint: accuracy on clean photographs is near chance, which usually means wrong labels. Check that each "
+            "folder is named for what it shows, and that data.classes and the model's labels match the folders.");
+    } else if (std::ranges::all_of(results.runs, is_near_chance)) {
+        tell(
+            "hint: every method is near chance. If the clean photographs are too (data.kind = \"photos\"), the labels "
+            "are probably wrong.");
+    }
 }
 
 }  // namespace bracket

@@ -1,17 +1,28 @@
 #pragma once
 
+#include "core/plan/planner.hpp"
 #include "core/results/results.hpp"
+#include "core/run/stream.hpp"
+#include "tools/command.hpp"
 
 namespace bracket {
 
-class Scenario;
+/// The options --set, --only and --device, after some others.
+std::vector<Option> with_scenario_options(std::vector<Option> options);
+Request request_of(const Arguments& arguments);
 
-struct ScenarioOutcome {
-    std::vector<RunResults> runs;
-    std::vector<std::string> failed;  ///< the methods that have no results
+struct SweepOutcome {
+    Results results;
+    std::vector<std::string> failed;  ///< the runs that have no results
 };
 
-/// Runs or resumes a scenario in `out`, and writes results.h5 there.
-ScenarioOutcome run_scenario(const Scenario& scenario, const std::string& device, const std::filesystem::path& out);
+/// Runs or resumes a shard of a sweep in `out`, and writes its results there.
+SweepOutcome run_sweep(const Sweep& sweep, Planner& planner, const std::filesystem::path& out, const Shard& shard = {});
+
+/// Writes results.h5 and report.html.
+void publish(const Results& results, const std::filesystem::path& out);
+
+/// Prints the tables, and a hint if they suggest wrong labels.
+void print_report(const Results& results);
 
 }  // namespace bracket

@@ -1,7 +1,6 @@
 #include <format>
 #include <iostream>
 
-#include "core/plan/scenario.hpp"
 #include "core/results/score.hpp"
 #include "core/results/validation.hpp"
 #include "core/store/progress.hpp"
@@ -25,10 +24,11 @@ int validate(const Arguments& arguments) {
             });
         settings.push_back("data.path=" + std::filesystem::absolute(arguments.operands.front()).string());
         settings.insert(settings.end(), own_settings.begin(), own_settings.end());
-        const auto outcome = run_scenario(Scenario(folder / "imagenet-es.toml", settings, only),
-                                          arguments.get("device", "auto"), out / name);
+        const Sweep sweep({.file = folder / "imagenet-es.toml", .assignments = settings, .only = only});
+        Planner planner(sweep, {.device = arguments.get("device", "auto")});
+        const auto outcome = run_sweep(sweep, planner, out / name);
         if (!outcome.failed.empty()) throw std::runtime_error("there are no results for " + join(outcome.failed));
-        return outcome.runs;
+        return outcome.results.runs;
     };
     const auto clean = run("clean", {"data.kind=photos"}, {"auto"}).front();
     if (score(clean).accuracy == 0)

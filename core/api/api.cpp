@@ -9,6 +9,9 @@ Parameters::~Parameters() = default;
 Setup::~Setup() = default;
 Plugin::~Plugin() = default;
 
+void Setup::require(const Exposure& /*exposure*/) const {}
+void Setup::require_auto(Metering /*metering*/, double /*compensation_stops*/) const {}
+
 void Plugin::prepare(Setup& /*setup*/) {}
 
 Views views_of(const Frames& frames, int count) {

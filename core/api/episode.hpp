@@ -18,7 +18,7 @@ public:
     Episode& operator=(const Episode&) = delete;
     virtual ~Episode();
 
-    /// The exposures that the method's budget allows in this episode, in the scenario's order.
+    /// The exposures that the camera has and the method's budget allows in this episode, in the scenario's order.
     [[nodiscard]] virtual const std::vector<Exposure>& candidates() const = 0;
     /// A simulated camera takes any exposure within its limits. Shooting one again gives fresh noise.
     virtual Frame shoot(const Exposure& exposure) = 0;

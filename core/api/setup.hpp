@@ -39,6 +39,10 @@ public:
     /// The embeddings [tokens, text width] of the template's words before the class name. Refuses a model with no
     /// text tower, and an ensemble of templates.
     [[nodiscard]] virtual Tensor context() const = 0;
+
+    /// These refuse recorded data in which any episode lacks such a shot, so that a run does not fail half way.
+    virtual void require(const Exposure& exposure) const;
+    virtual void require_auto(Metering metering, double compensation_stops) const;
 };
 
 }  // namespace bracket

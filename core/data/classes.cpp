@@ -1,14 +1,13 @@
 #include "core/data/classes.hpp"
 
 #include <boost/algorithm/string.hpp>
-#include <unicode/ustring.h>
 
 #include <algorithm>
 #include <format>
 #include <map>
 #include <set>
-#include <sstream>
 
+#include "core/data/text.hpp"
 #include "sensors/base/error.hpp"
 #include "sensors/io/files.hpp"
 
@@ -22,8 +21,6 @@ std::string in_words(const std::string& name) { return boost::replace_all_copy(n
 bool is_number(std::string_view text) {
     return !text.empty() && text.find_first_not_of("0123456789") == std::string::npos;
 }
-
-bool is_wordnet_id(const std::string& name) { return name.size() == 9 && name[0] == 'n' && is_number(name.substr(1)); }
 
 /// Finds things by any of their names, whatever the case, and with underscores for spaces.
 class NameIndex {
@@ -50,29 +47,34 @@ public:
 
 private:
     static std::string normal(const std::string& name) {
-        return boost::to_lower_copy(boost::trim_copy(in_words(name)));
+        return boost::to_lower_copy(boost::trim_copy(in_words(composed(name))));
     }
 
     std::map<std::string, int> ids_;
     std::map<std::string, std::set<int>> indices_;
 };
 
-}  // namespace
-
-Classes imagenet_classes(bool only_imagenet_es) {
-    std::istringstream lines(read_file(shipped("imagenet-classes.tsv")));
+Classes read_imagenet_classes(bool only_imagenet_es) {
     Classes classes;
-    std::vector<std::string> fields;
-    for (std::string line; std::getline(lines, line);) {
-        if (line.starts_with('#')) continue;
-        boost::split(fields, line, boost::is_any_of("\t"));
-        if (!only_imagenet_es || fields.at(1) == "1") classes.push_back({.id = fields.at(0), .name = fields.at(2)});
+    for (const auto& [line, fields] : parse_csv(read_file(shipped("imagenet-classes.tsv")), '\t')) {
+        if (!fields[0].starts_with('#') && (!only_imagenet_es || fields.at(1) == "1"))
+            classes.push_back({.id = fields[0], .name = fields.at(2)});
     }
     return classes;
 }
 
+}  // namespace
+
+bool is_wordnet_id(const std::string& name) { return name.size() == 9 && name[0] == 'n' && is_number(name.substr(1)); }
+
+const Classes& imagenet_classes(bool only_imagenet_es) {
+    static const auto all = read_imagenet_classes(false);
+    static const auto of_imagenet_es = read_imagenet_classes(true);
+    return only_imagenet_es ? of_imagenet_es : all;
+}
+
 Classes classes_named(const std::vector<std::string>& names) {
-    const auto imagenet = imagenet_classes();
+    const auto& imagenet = imagenet_classes();
     Classes classes;
     for (const auto& name : names) {
         const auto known = std::ranges::lower_bound(imagenet, name, {}, &Class::id);
@@ -92,14 +94,7 @@ Classes classes_named(const std::vector<std::string>& names) {
 }
 
 Classes read_classes(const std::filesystem::path& file) {
-    auto text = read_file(file, class_file_limit_bytes);
-    UErrorCode status = U_ZERO_ERROR;
-    u_strFromUTF8(nullptr, 0, nullptr, text.data(), static_cast<int>(text.size()), &status);
-    if (status == U_INVALID_CHAR_FOUND || text.find('\0') != std::string::npos) {
-        throw InputError(std::format("{} is not UTF-8 text; save it as UTF-8", file.string()));
-    }
-    boost::erase_first(text, "\uFEFF");
-
+    const auto text = composed(read_text(file, class_file_limit_bytes));
     std::vector<std::string> names;
     boost::split(names, text, boost::is_any_of("\r\n"));
     for (auto& name : names) boost::trim(name);
@@ -112,7 +107,7 @@ Classes read_classes(const std::filesystem::path& file) {
 }
 
 std::vector<int> classes_of_folders(const Classes& classes, const std::vector<std::string>& folders) {
-    const auto imagenet = imagenet_classes();
+    const auto& imagenet = imagenet_classes();
     NameIndex names;
     for (int index = 0; index < std::ssize(classes); ++index) {
         const auto& [id, name] = classes[index];
@@ -127,7 +122,7 @@ std::vector<int> classes_of_folders(const Classes& classes, const std::vector<st
 }
 
 std::vector<std::int64_t> head_rows(const Classes& classes, const std::vector<std::string>& labels) {
-    const auto imagenet = imagenet_classes();
+    const auto& imagenet = imagenet_classes();
     const bool unnamed = std::ranges::all_of(labels, &std::string::empty);
     const bool is_imagenet = labels.size() == imagenet.size() &&
                              (unnamed || (labels.front().starts_with("tench") && labels.back().starts_with("toilet")));

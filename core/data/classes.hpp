@@ -13,8 +13,10 @@ struct Class {
 };
 using Classes = std::vector<Class>;
 
+bool is_wordnet_id(const std::string& name);
+
 /// All 1,000 in index order, or the 200 of ImageNet-ES.
-Classes imagenet_classes(bool only_imagenet_es = false);
+const Classes& imagenet_classes(bool only_imagenet_es = false);
 
 /// A class for each name: ImageNet's for a WordNet id, and otherwise the words of the name.
 Classes classes_named(const std::vector<std::string>& names);

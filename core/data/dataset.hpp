@@ -1,52 +1,45 @@
 #pragma once
 
+#include <limits>
 #include <memory>
 
-#include "core/data/camera.hpp"
 #include "core/data/classes.hpp"
 #include "core/data/photos.hpp"
+#include "core/data/recording.hpp"
 
 namespace bracket {
 
-class Setting;
 struct Studio;
 
 /// What a run may shoot. It has no labels.
 struct Dataset {
-    std::vector<Photo> scenes;
+    std::vector<Photo> scenes;  ///< a recorded scene's `content` is that of the photograph it shows, if that is known
     std::vector<std::string> lights;
     std::vector<Exposure> exposures;
-    std::shared_ptr<const Studio> studio;  ///< null for plain photographs
+    std::shared_ptr<const Studio> studio;  ///< one of these two is null
+    std::shared_ptr<const Recording> recording;
+    Hash studio_key;
 
+    std::string name;
+    std::string captures;  ///< "simulated", "real", or "none" for plain photographs
+    std::string subset;    ///< why this is not the whole dataset, or empty
+    std::string studio_values;
+    double shot_overhead_s = std::numeric_limits<double>::quiet_NaN();
+    std::filesystem::path source;  ///< its own photographs for source statistics, if it should have some
+
+    /// A recorded scene may have been taken under only some of the lights.
+    [[nodiscard]] bool has(const Photo& scene, const std::string& light) const;
     [[nodiscard]] std::unique_ptr<Camera> camera(const Photo& scene, const std::string& light) const;
+    /// How many auto shots every recorded episode has, and at least 1.
+    [[nodiscard]] int auto_shot_count() const;
     /// Of all that decides the episodes under one light. No path goes into it.
-    [[nodiscard]] Hash hash() const;
+    [[nodiscard]] Hash hash(const std::string& light) const;
 };
 
 /// The answers, which only the merge reads.
 struct Labels {
     Classes classes;
     std::vector<int> of_scene;
-};
-
-/// A scenario's [data], [camera], [rig] and [exposures].
-class DataSettings {
-public:
-    /// Checks the keys, and reads no photograph.
-    explicit DataSettings(Setting& scenario);
-
-    [[nodiscard]] const std::vector<Exposure>& exposures() const { return unlisted_.exposures; }
-    [[nodiscard]] std::pair<Dataset, Labels> open() const;
-
-private:
-    [[nodiscard]] Classes classes(const std::vector<std::string>& folders) const;
-
-    Dataset unlisted_;
-    const Setting* origin_ = nullptr;  // data.path or data.generate.
-    const Setting* classes_ = nullptr;
-    int generated_ = 0;
-    int limit_ = 0;
-    int seed_ = 0;
 };
 
 }  // namespace bracket

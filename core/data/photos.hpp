@@ -1,10 +1,6 @@
 #pragma once
 
-#include <filesystem>
-#include <string>
-#include <vector>
-
-#include "core/store/hash.hpp"
+#include "core/store/file_tree.hpp"
 
 namespace bracket {
 
@@ -14,13 +10,19 @@ struct Photo {
     Hash content;  ///< set by `hash_photos`, from the file and its depth map
 };
 
-/// Every photograph below a folder, by id. Hidden files and those that operating systems leave are passed over.
+/// Which pictures a reader takes, besides ordinary photographs.
+enum class Also : std::uint8_t { nothing, raw, raw_and_hdr };
+
+/// The names of the pictures, sorted. Other files are passed over, with a note.
 /// Throws InputError if there is none, or if there is a picture that cannot be used.
-std::vector<Photo> list_photos(const std::filesystem::path& folder, bool with_hdr = false);
+std::vector<std::string> list_pictures(const FileTree& tree, Also also = Also::nothing, bool may_be_empty = false);
+
+std::vector<Photo> list_photos(const FileTree& tree, Also also = Also::nothing);
+inline std::vector<Photo> list_photos(const std::filesystem::path& folder) { return list_photos(FileTree(folder)); }
 
 /// Whether the first picture below a folder, by name, is an HDR or RAW file. It looks no further, so it is quick.
 bool starts_with_hdr(const std::filesystem::path& folder);
 
-void hash_photos(std::vector<Photo>& photos);
+void hash_photos(const FileTree& tree, std::vector<Photo>& photos);
 
 }  // namespace bracket

@@ -47,8 +47,11 @@ public:
     using Cut = std::function<Tensor()>;
 
     explicit Encoder(const Model& model);
+    Encoder(const Encoder&) = delete;
+    Encoder& operator=(const Encoder&) = delete;
+    virtual ~Encoder() = default;
 
-    std::vector<std::future<Tensor>> submit(const std::shared_ptr<const Probe>& probe, std::vector<Cut> views);
+    virtual std::vector<std::future<Tensor>> submit(const std::shared_ptr<const Probe>& probe, std::vector<Cut> views);
 
     [[nodiscard]] const Model& model() const { return *model_; }
     [[nodiscard]] int lanes() const { return lane_count_; }

@@ -24,16 +24,17 @@ constexpr const char* format_name = "bracket source statistics 1";
 
 std::string name_of(Pooling pooling) { return pooling == Pooling::pooled ? "pooled" : "per-token"; }
 
-std::vector<Photo> sample_photos(const std::filesystem::path& folder) {
-    auto photos = list_photos(folder);
+std::vector<Photo> sample_photos(const FileTree& tree) {
+    auto photos = list_photos(tree);
     std::ranges::sort(photos, {}, [](const Photo& photo) { return Random(sample_seed).at(photo.id).key(); });
     photos.resize(std::min(photos.size(), sample_limit));
-    hash_photos(photos);
+    hash_photos(tree, photos);
     std::ranges::sort(photos, {}, &Photo::content);
     return photos;
 }
 
-Moments measure(Encoder& encoder, const std::vector<Photo>& photos, const std::shared_ptr<const Probe>& probe) {
+Moments measure(Encoder& encoder, const FileTree& tree, const std::vector<Photo>& photos,
+                const std::shared_ptr<const Probe>& probe) {
     Progress progress("Source statistics", "views", std::ssize(photos) * views_per_photo);
     MomentSum sum;
     std::deque<std::future<Tensor>> in_flight;
@@ -44,7 +45,7 @@ Moments measure(Encoder& encoder, const std::vector<Photo>& photos, const std::s
         }
     };
     for (const auto& photo : photos) {
-        ViewRecipe view{.render_frame = [image = read_image(photo.file)] { return image; },
+        ViewRecipe view{.render_frame = [image = decode_image(tree.read(photo.id), photo.file)] { return image; },
                         .frame_random = Random(sample_seed).at(photo.content.hex())};
         std::vector<Encoder::Cut> cuts;
         for (; view.number < views_per_photo; ++view.number)
@@ -56,7 +57,8 @@ Moments measure(Encoder& encoder, const std::vector<Photo>& photos, const std::s
     return sum.total();
 }
 
-TensorFile statistics_of(Encoder& encoder, const std::vector<Photo>& photos, const Taps& taps, const Prompts& prompts) {
+TensorFile statistics_of(Encoder& encoder, const FileTree& tree, const std::vector<Photo>& photos, const Taps& taps,
+                         const Prompts& prompts) {
     const auto& model = encoder.model();
     const auto probe = Probe::moments(taps, prompts);
     std::vector<std::string> hashes(photos.size());
@@ -64,7 +66,7 @@ TensorFile statistics_of(Encoder& encoder, const std::vector<Photo>& photos, con
 
     auto file = parse_safetensors(
         cached("sources", hash_of(model.encoding_key(), code_version::frames, probe->key, hashes), [&] {
-            const auto [mean, variance] = measure(encoder, photos, probe);
+            const auto [mean, variance] = measure(encoder, tree, photos, probe);
             return to_safetensors(
                 {.tensors = {{"mean", mean}, {"variance", variance}, {"layers", at::tensor(taps.layers)}}});
         }));
@@ -72,7 +74,6 @@ TensorFile statistics_of(Encoder& encoder, const std::vector<Photo>& photos, con
     file.metadata = {{"format", format_name},
                      {"model", model.name()},
                      {"model_hash", model.hash().hex()},
-
                      {"precision", model.backend().precision()},
                      {"pooling", name_of(taps.pooling)},
                      {"seed", std::to_string(sample_seed)},
@@ -141,19 +142,22 @@ Source fitting_part(TensorFile file, const Model& model, const Taps& taps, const
 
 TensorFile source_statistics(Encoder& encoder, const std::filesystem::path& folder, const Taps& taps,
                              const Prompts& prompts) {
-    return statistics_of(encoder, sample_photos(folder), taps, prompts);
+    const FileTree tree(folder);
+    return statistics_of(encoder, tree, sample_photos(tree), taps, prompts);
 }
 
 Source load_source(Encoder& encoder, const std::filesystem::path& from, const Taps& taps, const Prompts& prompts,
                    const std::vector<Photo>& scenes) {
     try {
-        if (!std::filesystem::is_directory(from))
+        if (!FileTree::exists(from))
             return fitting_part(read_tensor_file(from), encoder.model(), taps, prompts, scenes);
-        const auto photos = sample_photos(from);
+        const FileTree tree(from);
+        const auto photos = sample_photos(tree);
         std::set<std::string> hashes;
         for (const auto& photo : photos) hashes.insert(photo.content.hex());
         refuse_shared(hashes, scenes);  // Before the work, not after it.
-        return fitting_part(statistics_of(encoder, photos, taps, prompts), encoder.model(), taps, prompts, scenes);
+        return fitting_part(statistics_of(encoder, tree, photos, taps, prompts), encoder.model(), taps, prompts,
+                            scenes);
     } catch (const InputError& error) {
         throw InputError(std::format("cannot use source statistics from {}: {}", from.string(), error.what()));
     }

@@ -43,24 +43,27 @@ std::vector<std::future<Tensor>> ViewCache::submit(const ViewRecipes& views,
         cuts.push_back(view->cut(encoder_->model().architecture().preprocessing));
         if (view + 1 != views.end() && (view + 1)->frame_key == view->frame_key) continue;
         for (auto& answer : encoder_->submit(probe, std::exchange(cuts, {}))) answers.push_back(std::move(answer));
+        constexpr std::size_t too_large_to_queue_px = 4'000'000;
+        if (view->render_frame().total() > too_large_to_queue_px) answers.back().wait();
     }
     return answers;
 }
 
 Tensor ViewCache::features(const ViewRecipes& views, const std::shared_ptr<const Probe>& probe) {
+    const auto shelf_for = [&](const ViewRecipe& view) { return view.number == 0 ? plain_shelf_ : shelf_; };
     std::vector<Hash> keys;
     std::set<Hash> asked;
     ViewRecipes missing;
     for (const auto& view : views) {
         keys.push_back(key({view}, *probe));
-        if (shelf_->find(keys.back()) == nullptr && asked.insert(keys.back()).second) missing.push_back(view);
+        if (shelf_for(view)->find(keys.back()) == nullptr && asked.insert(keys.back()).second) missing.push_back(view);
     }
     auto answers = submit(missing, probe);
     for (std::size_t index = 0; index < missing.size(); ++index)
-        shelf_->put(key({missing[index]}, *probe), to_bytes(answers[index].get()));
+        shelf_for(missing[index])->put(key({missing[index]}, *probe), to_bytes(answers[index].get()));
 
     std::string rows;
-    for (const auto& view_key : keys) rows += *shelf_->find(view_key);
+    for (std::size_t index = 0; index < views.size(); ++index) rows += *shelf_for(views[index])->find(keys[index]);
     return from_bytes(rows, {std::ssize(views), encoder_->model().architecture().feature_size},
                       encoder_->feature_type())
         .to(at::kFloat);

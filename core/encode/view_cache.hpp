@@ -24,7 +24,9 @@ using ViewRecipes = std::vector<ViewRecipe>;
 /// so a cold run sees the same rounded values as a warm one.
 class ViewCache {
 public:
-    ViewCache(Encoder& encoder, Shelf& shelf) : encoder_(&encoder), shelf_(&shelf) {}
+    /// The features of plain views go on `plain_shelf`, which may be the same one.
+    ViewCache(Encoder& encoder, Shelf& shelf, Shelf& plain_shelf)
+        : encoder_(&encoder), shelf_(&shelf), plain_shelf_(&plain_shelf) {}
 
     /// [views, feature size] in fp32.
     Tensor features(const ViewRecipes& views, const std::shared_ptr<const Probe>& probe);
@@ -39,6 +41,7 @@ private:
 
     Encoder* encoder_;
     Shelf* shelf_;
+    Shelf* plain_shelf_;
 };
 
 }  // namespace bracket

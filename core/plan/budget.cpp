@@ -13,9 +13,9 @@ std::vector<int> cells_of(const std::vector<Exposure>& exposures, int bins) {
     std::vector<int> cells(exposures.size());
     for (const auto axis : {&Exposure::iso, &Exposure::shutter_s, &Exposure::f_number}) {
         std::set<double> values;
-        for (const auto& exposure : exposures) values.insert(exposure.*axis);
+        for (const auto& exposure : exposures) values.insert(std::fmax(exposure.*axis, 0));  // Not NaN.
         for (std::size_t index = 0; index < exposures.size(); ++index) {
-            const auto rank = std::distance(values.begin(), values.find(exposures[index].*axis));
+            const auto rank = std::distance(values.begin(), values.find(std::fmax(exposures[index].*axis, 0)));
             cells[index] = (cells[index] * bins) + static_cast<int>(rank * bins / std::ssize(values));
         }
     }

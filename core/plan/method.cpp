@@ -20,7 +20,7 @@ Budget read_budget(Setting& method, int exposure_count) {
     if (rule == Budget::Rule::all && has_count)
         method.at("budget").fail("a budget needs candidates = \"csa1\", \"csa2\" or \"csa3\"");
     if (rule == Budget::Rule::all) return {};
-    // Plain photographs have no exposures. There it is the policy that refuses, with a clearer message.
+    // A recording's exposures are not known yet, and may differ between its scenes.
     const int usual = papers_counts.at(static_cast<std::size_t>(rule));
     if (!has_count && exposure_count > 0 && usual > exposure_count) {
         method.at("candidates")
@@ -51,6 +51,15 @@ std::vector<PluginInstance> read_plugins(Setting& method, const Catalogue& catal
 
 }  // namespace
 
+std::string Swept::after(const std::string& name) const {
+    auto text = name;
+    for (std::size_t index = 0; index < keys.size(); ++index) {
+        const auto value = boost::replace_all_copy(values[index], "%", "%25");
+        text += std::format(",{}={}", keys[index], boost::replace_all_copy(value, "/", "%2F"));
+    }
+    return text;
+}
+
 std::string Method::name_in(Setting& method) {
     const auto& setting = method.get("name", boost::erase_all_copy(method.at("use").text(), " "));
     const auto& name = setting.text();
@@ -67,8 +76,9 @@ MethodDefaults MethodDefaults::overridden(Setting& views, Setting& has_templates
         .view_count = views.get("count", view_count).integer({.low = 1, .high = 4096}),
         .view_style = {.flip = views.get("flip", view_style.flip).flag(),
                        .min_area = views.get("min_area", view_style.min_area).number(Range::fraction),
-                       .augment = views.get_choice("augment", view_style.augment, {"none", "augmix", "photometric"})},
-        .repeats = has_repeats.get("repeats", repeats).integer({.low = 1, .high = 1000})};
+                       .augment = views.get_choice("augment", view_style.augment, {"none", "augmix", "photometric"})}};
+    if (const auto* given = repeats ? &has_repeats.get("repeats", *repeats) : has_repeats.find("repeats"))
+        result.repeats = given->integer({.low = 1, .high = 1000});
     for (const auto* item : has_templates.get_list("templates", {templates.begin(), templates.end()}).list()) {
         const auto& text = item->text();
         std::ranges::copy(item->blame([&] { return expand_templates(text); }), std::back_inserter(result.templates));

@@ -5,69 +5,13 @@
 #include <algorithm>
 #include <format>
 
-#include "core/encode/source.hpp"
 #include "core/model/templates.hpp"
-#include "core/model/tensor_file.hpp"
-#include "core/model/weights.hpp"
-#include "core/plugin/guard.hpp"
+#include "core/plan/run_setup.hpp"
 #include "core/store/code_version.hpp"
 #include "core/store/progress.hpp"
-#include "sensors/io/files.hpp"
 
 namespace bracket {
 namespace {
-
-/// Hands a plugin what it asks for, and adds that to the run's identity.
-class RunSetup final : public Setup {
-public:
-    RunSetup(const Scenario& scenario, const Plan& plan, Run& run, bool captures)
-        : scenario_(&scenario), plan_(&plan), run_(&run), captures_(captures) {}
-
-    [[nodiscard]] bool captures() const override { return captures_; }
-    [[nodiscard]] ModelShape model() const override { return plan_->model->shape(); }
-
-    const std::vector<Exposure>& exposures() override {
-        if (plan_->dataset.exposures.empty())
-            throw InputError("it chooses among exposures, and plain photographs have none");
-        return plan_->dataset.exposures;
-    }
-
-    Source source(const Taps& taps) override {
-        try {
-            return source(taps, {}, scenario_->source.value_or(shipped("scenarios/demo-photos")));
-        } catch (const InputError& error) {
-            throw InputError(std::format("{} (the key is model.source)", error.what()));
-        }
-    }
-
-    Source source(const Taps& taps, const Prompts& visual_prompts, const std::filesystem::path& from) override {
-        auto loaded = load_source(*plan_->encoder, from, taps, visual_prompts, plan_->dataset.scenes);
-        record(from, hash_tensors({loaded.moments.mean, loaded.moments.variance}));
-        return loaded;
-    }
-
-    Tensors read_tensors(const std::filesystem::path& file) override {
-        record(file, hash_file(file));
-        return read_tensor_file(file).tensors;
-    }
-
-    [[nodiscard]] Tensors weights(std::string_view name_part) const override {
-        return copy_vision_weights(plan_->model->weights(), name_part);
-    }
-
-    [[nodiscard]] Tensor context() const override { return run_->task->context(); }
-
-private:
-    void record(const std::filesystem::path& file, const Hash& content) {
-        run_->identity = hash_of(run_->identity, content);
-        run_->files[file] = content;
-    }
-
-    const Scenario* scenario_;
-    const Plan* plan_;
-    Run* run_;
-    bool captures_;
-};
 
 std::vector<std::string> names_of(const Classes& classes) {
     std::vector<std::string> names(classes.size());
@@ -75,13 +19,13 @@ std::vector<std::string> names_of(const Classes& classes) {
     return names;
 }
 
-std::shared_ptr<const Task> make_task(const Model& model, const Classes& classes, const Method& method) {
+std::shared_ptr<const Task> make_task(const Model& model, const Classes& classes,
+                                      const std::vector<std::string>& templates, const Setting& settings) {
     if (model.shape().has_text_tower()) {
-        return method.settings->blame(
-            [&] { return std::make_shared<Task>(model, names_of(classes), method.templates); });
+        return settings.blame([&] { return std::make_shared<Task>(model, names_of(classes), templates); });
     }
-    if (method.templates != std::vector{default_template()}) {
-        method.settings->fail(std::format("templates need a text tower, and {} is a classifier", model.name()));
+    if (templates != std::vector{default_template()}) {
+        settings.fail(std::format("templates need a text tower, and {} is a classifier", model.name()));
     }
     try {
         return std::make_shared<Task>(model, head_rows(classes, model.architecture().labels));
@@ -102,34 +46,62 @@ void warn_of_twins(const Classes& classes) {
 
 }  // namespace
 
-Plan make_plan(const Scenario& scenario, Dataset dataset, const Classes& classes, const Backend& backend) {
+std::shared_ptr<Encoder> load_encoder(const ModelSettings& settings, const Backend& backend) {
+    struct Loaded {
+        Loaded(const ModelSettings& model_settings, const Backend& on) : model(model_settings, on) {}
+        Model model;
+        Encoder encoder{model};
+    };
     compute_on_this_thread_only();
+    const auto loaded = std::make_shared<Loaded>(settings, backend);
+    return {loaded, &loaded->encoder};
+}
+
+Plan make_plan(const Scenario& scenario, Dataset dataset, const Classes& classes, std::shared_ptr<Encoder> encoder,
+               const std::filesystem::path& pinned_sources) {
     Plan plan{.seed = scenario.seed,
               .dataset = std::move(dataset),
-              .model = std::make_unique<Model>(scenario.model, backend)};
-    plan.encoder = std::make_unique<Encoder>(*plan.model);
+              .model = &encoder->model(),
+              .encoder = std::move(encoder)};
     if (plan.model->shape().has_text_tower()) warn_of_twins(classes);
+    for (const auto& light : plan.dataset.lights) plan.data_by_light[light] = plan.dataset.hash(light);
 
-    auto shared = hash_of(code_version::harness, plan.seed, plan.dataset.hash(), plan.model->encoding_key());
+    auto shared = hash_of(code_version::harness, plan.seed, plan.model->hash());
     for (const auto& [id, name] : classes) shared = hash_of(shared, id, name);
+    plan.conditions = hash_of(shared, plan.model->backend().precision(), plan.data_hash());
     std::map<std::vector<std::string>, std::shared_ptr<const Task>> tasks;
+    const auto task_for = [&](const std::vector<std::string>& templates, const Setting& settings) {
+        auto& task = tasks[templates];
+        return task ? task : task = make_task(*plan.model, classes, templates, settings);
+    };
     for (const auto& method : scenario.methods) {
-        auto& task = tasks[method.templates];
-        if (!task) task = make_task(*plan.model, classes, method);
-        Run run{.method = &method, .task = task, .identity = hash_of(shared, method.hash())};
-        for (const auto& instance : method.plugins) {
-            run.files[instance.source.file] = instance.source.content;
-            RunSetup setup(scenario, plan, run, &instance == &method.policy());
-            try {
-                call_plugin(instance.source, "before the run", [&] { instance.plugin->prepare(setup); });
-            } catch (const PluginFailure& failure) {
-                if (failure.is_refusal) method.settings->fail(failure.what());
-                run.failure = failure.what();
-            }
-        }
+        // The papers score each of ImageNet-ES's five auto shots alone.
+        const int usual_repeats = method.policy().source.name == "auto" ? plan.dataset.auto_shot_count() : 1;
+        Run run{.method = &method,
+                .name = method.swept.after(method.name),
+                .task = task_for(method.templates, *method.settings),
+                .repeats = method.repeats.value_or(usual_repeats),
+                .inputs = hash_of(shared, method.hash())};
+        prepare_plugins(run, plan, scenario.source, pinned_sources);
         plan.runs.push_back(std::move(run));
     }
+    if (scenario.has_oracles && !plan.dataset.exposures.empty()) {
+        const auto& defaults = scenario.defaults;
+        plan.runs.push_back({.method = &scenario.methods.front(),
+                             .name = scenario.swept().after("survey"),
+                             .is_survey = true,
+                             .task = task_for(defaults.templates, scenario.resolved()),
+                             .repeats = defaults.repeats.value_or(1),
+                             .inputs = hash_of(shared, "survey", defaults.templates)});
+    }
+    for (auto& run : plan.runs) run.key = hash_of(run.inputs, plan.model->encoding_key());
     return plan;
+}
+
+Hash Plan::data_hash() const {
+    Hash hash;
+    for (const auto& [light, data] : data_by_light) hash = hash_of(hash, data);
+    return hash;
 }
 
 }  // namespace bracket

@@ -120,9 +120,8 @@ std::string spell_iso(double iso) { return std::isnan(iso) ? "?" : with_decimals
 
 std::string spell_shutter(double seconds) {
     if (std::isnan(seconds)) return "?";
-    const auto whole = to_string(Exposure{.shutter_s = seconds});
-    const auto start = whole.find(", ") + 2;
-    return whole.substr(start, whole.find(" s,") - start);
+    const auto with_unit = to_string(Exposure{.shutter_s = seconds});
+    return with_unit.substr(0, with_unit.find(' '));
 }
 
 std::string spell_aperture(double f_number) { return std::isnan(f_number) ? "f/?" : std::format("f/{:.3g}", f_number); }

@@ -6,9 +6,9 @@
 #include <cmath>
 #include <format>
 
+#include "core/results/published.hpp"
 #include "core/results/score.hpp"
 #include "sensors/io/files.hpp"
-#include "sensors/io/setting.hpp"
 
 namespace bracket {
 namespace {
@@ -64,20 +64,17 @@ std::string panel(const Comparison& comparison) {
 }  // namespace
 
 Comparison compare_with_imagenet_es(std::string name, const std::vector<RunResults>& runs, const RunResults& clean) {
-    auto published = Setting::load(shipped("published/imagenet-es-resnet50.toml"));
-    const double scale = published.at("clean").number() / score(clean).accuracy;
+    const auto figures = Published(shipped("published/imagenet-es-resnet50.toml")).figures;
+    const double scale =
+        std::ranges::find(figures, "clean", &Published::Figure::name)->accuracy / score(clean).accuracy;
     Comparison comparison{.name = std::move(name)};
-    for (const std::string light : {"l1", "l5"}) {
-        const auto add = [&](const std::string& method, double real, bool fitted) {
-            const auto run = std::ranges::find(runs, method, &RunResults::method);
-            if (run == runs.end()) throw std::runtime_error("there are no results for " + method);
-            comparison.cells.push_back({method, light, fitted, real, scale * accuracy_under(*run, light)});
-        };
-        add("auto", published.at(light).at("auto").number(), false);
-        for (int number = 0; const double real : published.at(light).at("fixed").numbers(27)) {
-            ++number;
-            add(std::format("fixed-{}", number), real, light == "l1" && number % 3 == 2);  // ISO 2000
-        }
+    for (const auto& figure : figures) {
+        if (figure.light.empty()) continue;
+        const auto run = std::ranges::find(runs, figure.name, &RunResults::method);
+        if (run == runs.end()) throw std::runtime_error("there are no results for " + figure.name);
+        const bool fitted = figure.light == "l1" && figure.exposure % 3 == 2;  // ISO 2000
+        comparison.cells.push_back(
+            {figure.name, figure.light, fitted, figure.accuracy, scale * accuracy_under(*run, figure.light)});
     }
     return comparison;
 }

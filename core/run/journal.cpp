@@ -8,8 +8,9 @@ namespace bracket {
 namespace fs = std::filesystem;
 using Json = nlohmann::json;
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Work, views, depth)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, predicted, confidence, capture_s, own_s, work, shots, views, kept, logged)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Work, depth, views, crops, plain_megapixels, crop_megapixels)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Outcome, predicted, confidence, capture_s, own_s, work, shots, views, kept, logged,
+                                   by_exposure, needs_whole_stream)
 
 namespace {
 

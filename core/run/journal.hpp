@@ -5,13 +5,9 @@
 #include <string>
 #include <vector>
 
-namespace bracket {
+#include "core/encode/prices.hpp"
 
-/// One request to the encoder: so many views through so many blocks.
-struct Work {
-    int views = 0;
-    int depth = 0;
-};
+namespace bracket {
 
 /// What one method did in one episode. It has no label, and its work has not been priced.
 struct Outcome {
@@ -24,6 +20,8 @@ struct Outcome {
     int views = 0;
     std::vector<int> kept;  ///< exposure numbers from 1, or 0 for a frame that is not one of the scenario's exposures
     std::map<std::string, double> logged;
+    std::vector<int> by_exposure;     ///< a survey's predictions
+    bool needs_whole_stream = false;  ///< it asked for its state in a shard, and has no answer
 };
 
 /// The finished episodes of one run on one stream, as immutable pieces in a folder.

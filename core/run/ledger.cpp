@@ -16,8 +16,8 @@ void Ledger::charge_shot(double shutter_s) {
     costs_.capture_s += shutter_s;
 }
 
-void Ledger::charge_encoder(int views, int depth) {
-    if (views > 0) costs_.work.push_back({.views = views, .depth = depth});
+void Ledger::charge_encoder(const Work& work) {
+    if (work.views > 0) costs_.work.push_back(work);
 }
 
 void Ledger::mark_time_unknown() { costs_.own_s = std::nan(""); }

@@ -14,7 +14,7 @@ public:
 
     /// Whether the method asks for this answer for the first time. Anyone would keep an answer for the episode.
     bool is_new_question(const Hash& key) { return questions_.insert(key).second; }
-    void charge_encoder(int views, int depth);
+    void charge_encoder(const Work& work);
     void count_view(const Hash& key) { views_.insert(key); }
 
     /// For work that processor time does not measure.

@@ -18,6 +18,9 @@ void require(bool condition, const char* problem) {
     if (!condition) throw std::invalid_argument(problem);
 }
 
+/// Two recorded shots can be the same file, such as all black. The cache may know that, but a method would not.
+Hash as_charged(const ViewRecipe& view) { return hash_of(view.key(), view.frame_random.key()); }
+
 void check_prediction(const Prediction& prediction, std::int64_t classes) {
     const auto& scores = prediction.scores;
     if (!scores.defined() || scores.dim() != 1 || scores.size(0) != classes) {
@@ -36,9 +39,11 @@ MethodEpisode::MethodEpisode(const Plan& plan, const Run& run, Stage& stage, Sta
       run_(&run),
       stage_(&stage),
       wait_for_state_(std::move(state)),
-      candidates_(run.method->budget.choose(plan.dataset.exposures, stage.random().at("candidates"))) {}
+      candidates_(run.method->budget.choose(stage.offered(), stage.random().at("candidates"))),
+      roll_(stage.roll()) {}
 
 Outcome MethodEpisode::play(std::string_view where) {
+    if (run_->is_survey) return survey();
     const auto& method = *run_->method;
     Frames frames;
     std::vector<int> kept;
@@ -62,34 +67,43 @@ Outcome MethodEpisode::play(std::string_view where) {
     return outcome;
 }
 
-Frame MethodEpisode::add_shot(const Exposure& exposure, const Random& kind, int exposure_number) {
-    const auto random = kind.at(shots_of_a_kind_[kind.key()]++);
-    const Shot shot{.exposure = exposure, .noise = random.at("noise")};
-    const auto render = [this, shot] {
+Outcome MethodEpisode::survey() {
+    Outcome outcome{.by_exposure = std::vector(plan_->dataset.exposures.size(), -1)};
+    const auto frames = shoot(stage_->offered());
+    if (frames.empty()) return outcome;
+    const auto predicted = encode(frames).logits.argmax(1);
+    for (std::int64_t index = 0; index < std::ssize(frames); ++index)
+        outcome.by_exposure[picture(frames[index]).exposure_number - 1] = predicted[index].item<int>();
+    return outcome;
+}
+
+Frame MethodEpisode::add_shot(const Roll::Entry& entry, int exposure_number) {
+    const auto render = [this, shot = entry.shot] {
         const Ledger::Pause pause(ledger_);
         return stage_->render(shot);
     };
-    pictures_.push_back({.plain_view = {.frame_key = stage_->camera().key(shot),
+    pictures_.push_back({.plain_view = {.frame_key = stage_->camera().key(entry.shot),
                                         .render_frame = render,
-                                        .frame_random = random.at("views")},
+                                        .frame_random = entry.views},
                          .exposure_number = exposure_number});
-    ledger_.charge_shot(exposure.shutter_s);
-    return {.index = static_cast<int>(pictures_.size()) - 1, .exposure = exposure};
+    ledger_.charge_shot(entry.shot.exposure.shutter_s);
+    return {.index = static_cast<int>(pictures_.size()) - 1, .exposure = entry.shot.exposure};
 }
 
 Frame MethodEpisode::shoot(const Exposure& exposure) {
     stage_->camera().check(exposure);
     const auto& all = plan_->dataset.exposures;
     const auto listed = std::ranges::find(all, exposure);
-    return add_shot(exposure, stage_->random().at("manual").at(exposure),
-                    listed == all.end() ? 0 : static_cast<int>(listed - all.begin()) + 1);
+    return add_shot(roll_.next(exposure), listed == all.end() ? 0 : static_cast<int>(listed - all.begin()) + 1);
 }
 
 Frame MethodEpisode::shoot_auto(Metering metering, double compensation_stops) {
     require(std::abs(compensation_stops) <= 20, "exposure compensation goes up to 20 stops either way");
     const Ledger::Pause pause(ledger_);
-    return add_shot(stage_->meter(metering, compensation_stops),
-                    stage_->random().at("auto").at(static_cast<int>(metering)), 0);
+    stage_->camera().check_auto(metering, compensation_stops);
+    auto entry = roll_.next(metering);
+    entry.shot.exposure = stage_->meter(metering, compensation_stops, entry.shot.take);
+    return add_shot(entry, 0);
 }
 
 const MethodEpisode::Picture& MethodEpisode::picture(const Frame& frame) const {
@@ -125,37 +139,56 @@ ViewRecipes MethodEpisode::recipes(const Views& views) {
         auto& recipe = all.emplace_back(picture(frame).plain_view);
         recipe.number = number;
         recipe.style = run_->method->view_style;
-        ledger_.count_view(recipe.key());
+        ledger_.count_view(as_charged(recipe));
     }
     return all;
+}
+
+void MethodEpisode::charge(const ViewRecipes& views, const Probe& probe) {
+    Work work{.depth = probe.request.depth(plan_->model->architecture().vision)};
+    for (const auto& view : views) {
+        ++work.views;
+        work.crops += view.number > 0 ? 1 : 0;
+        (view.number > 0 ? work.crop_megapixels : work.plain_megapixels) += stage_->megapixels(view);
+    }
+    ledger_.charge_encoder(work);
 }
 
 Tensor MethodEpisode::features(const Views& views, const Prompts& visual_prompts) {
     const Ledger::Pause pause(ledger_);
     const auto probe = Probe::features(visual_prompts);
-    const auto wanted = recipes(views);
-    int new_views = 0;
-    for (const auto& view : wanted) new_views += ledger_.is_new_question(hash_of(probe->key, view.key())) ? 1 : 0;
-    ledger_.charge_encoder(new_views, plan_->model->shape().blocks);
-    return stage_->cache().features(wanted, probe);
+    auto wanted = recipes(views);
+    auto answer = stage_->cache().features(wanted, probe);
+    std::erase_if(wanted, [&](const ViewRecipe& view) {
+        return !ledger_.is_new_question(hash_of(probe->key, as_charged(view)));
+    });
+    charge(wanted, *probe);
+    return answer;
 }
 
-std::vector<ViewRecipes> MethodEpisode::charge_moments(const std::vector<Views>& groups, const Probe& probe) {
-    std::vector<ViewRecipes> wanted;
-    int new_views = 0;
+std::vector<ViewRecipes> MethodEpisode::recipes(const std::vector<Views>& groups) {
+    std::vector<ViewRecipes> all(groups.size());
+    std::ranges::transform(groups, all.begin(), [&](const Views& group) { return recipes(group); });
+    return all;
+}
+
+void MethodEpisode::charge(const std::vector<ViewRecipes>& groups, const Probe& probe) {
+    ViewRecipes new_views;
     for (const auto& group : groups) {
-        wanted.push_back(recipes(group));
-        if (ledger_.is_new_question(stage_->cache().key(wanted.back(), probe)))
-            new_views += static_cast<int>(group.size());
+        auto question = probe.key;
+        for (const auto& view : group) question = hash_of(question, as_charged(view));
+        if (ledger_.is_new_question(question)) new_views.insert(new_views.end(), group.begin(), group.end());
     }
-    ledger_.charge_encoder(new_views, probe.request.depth(plan_->model->architecture().vision));
-    return wanted;
+    charge(new_views, probe);
 }
 
 std::vector<Moments> MethodEpisode::moments(const std::vector<Views>& groups, const Taps& taps) {
     const Ledger::Pause pause(ledger_);
     const auto probe = Probe::moments(taps);
-    return stage_->cache().moments(charge_moments(groups, *probe), probe);
+    const auto wanted = recipes(groups);
+    auto answer = stage_->cache().moments(wanted, probe);
+    charge(wanted, *probe);
+    return answer;
 }
 
 Tensor MethodEpisode::distances(const std::vector<Views>& groups, const Source& source) {
@@ -163,7 +196,8 @@ Tensor MethodEpisode::distances(const std::vector<Views>& groups, const Source& 
     // Moments per token are too large to cache, so the distances are cached in their place.
     const Ledger::Pause pause(ledger_);
     const auto probe = Probe::moments(source.taps);
-    const auto wanted = charge_moments(groups, *probe);
+    const auto wanted = recipes(groups);
+    charge(wanted, *probe);
     const auto source_key = hash_tensors({source.moments.mean, source.moments.variance});
     std::string rows;
     for (std::size_t group = 0; group < groups.size(); ++group) {

@@ -39,10 +39,13 @@ private:
         int exposure_number = 0;
     };
 
-    Frame add_shot(const Exposure& exposure, const Random& kind, int exposure_number);
+    Outcome survey();
+    Frame add_shot(const Roll::Entry& entry, int exposure_number);
     [[nodiscard]] const Picture& picture(const Frame& frame) const;
     ViewRecipes recipes(const Views& views);
-    std::vector<ViewRecipes> charge_moments(const std::vector<Views>& groups, const Probe& probe);
+    std::vector<ViewRecipes> recipes(const std::vector<Views>& groups);
+    void charge(const ViewRecipes& views, const Probe& probe);
+    void charge(const std::vector<ViewRecipes>& groups, const Probe& probe);
     void note_gradient_work();
     void check_state() const;
 
@@ -52,8 +55,8 @@ private:
     StateSource wait_for_state_;
     Tensors* state_ = nullptr;
     std::vector<Exposure> candidates_;
+    Roll roll_;
     std::vector<Picture> pictures_;
-    std::map<std::uint64_t, int> shots_of_a_kind_;
     std::map<std::string, double> logged_;
     Ledger ledger_;
 };

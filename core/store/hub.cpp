@@ -22,6 +22,7 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr int attempts = 5;
+constexpr const char* datasets = "datasets/";  // Before a repository's name, in URLs and in this file.
 
 /// The first of these variables that is set.
 std::optional<std::string> first_set(std::initializer_list<const char*> names) {
@@ -80,7 +81,10 @@ bool is_plain_path(const std::string& text) {
 }
 
 fs::path repository_folder_name(const std::string& repository) {
-    return "models--" + boost::replace_all_copy(repository, "/", "--");
+    return boost::replace_all_copy(repository.starts_with(datasets) && std::ranges::count(repository, '/') == 2
+                                       ? repository
+                                       : "models/" + repository,
+                                   "/", "--");
 }
 
 /// The server is there but cannot answer now.
@@ -94,10 +98,10 @@ struct Busy : NetworkError {
 void refuse_errors(const HttpResponse& response, const std::string& repository) {
     if (response.status < 400) return;
     if (response.status == 408 || response.status == 429 || response.status >= 500) throw Busy(response);
-    throw InputError(std::format(
-        "{} refused the model '{}' (HTTP status {}). Check the spelling, set HF_TOKEN if it is private or gated, "
-        "or name a folder that holds the model.",
-        endpoint(), repository, response.status));
+    throw InputError(
+        std::format("{} refused '{}' (HTTP status {}). Check the spelling, set HF_TOKEN if it is private or gated, "
+                    "or name a folder that holds a copy.",
+                    endpoint(), repository, response.status));
 }
 
 template <typename Try>
@@ -167,13 +171,27 @@ void download_blob(const RemoteFile& remote, const std::string& repository, cons
     const fs::path partial = blob.string() + ".incomplete";
     fs::create_directories(blob.parent_path());
     const auto have_bytes = [&] { return fs::exists(partial) ? fs::file_size(partial) : 0; };
+    if (const auto free_bytes = fs::space(blob.parent_path()).available;
+        have_bytes() + free_bytes < remote.size_bytes) {
+        throw std::runtime_error(std::format(
+            "{} needs {:.1f} GB more, and {} has {:.1f} GB free; make room, or set HF_HOME to a larger disk", file,
+            static_cast<double>(remote.size_bytes - have_bytes()) / 1e9, hub_cache().string(),
+            static_cast<double>(free_bytes) / 1e9));
+    }
     with_retries(attempts, [&] {
-        if (have_bytes() < remote.size_bytes) {
-            refuse_errors(http_resume(request_for(remote.url, "HF_HUB_DOWNLOAD_TIMEOUT"), partial, remote.size_bytes,
-                                      std::format("Downloading {}/{}", repository, file)),
-                          repository);
+        while (have_bytes() < remote.size_bytes) {
+            const auto bytes_before = have_bytes();
+            try {
+                refuse_errors(http_resume(request_for(remote.url, "HF_HUB_DOWNLOAD_TIMEOUT"), partial,
+                                          remote.size_bytes, std::format("Downloading {}/{}", repository, file)),
+                              repository);
+                if (have_bytes() < remote.size_bytes) throw NetworkError(file + " was cut short");
+            } catch (const NetworkError&) {
+                // A download of hours may break many times. Only a break that gained little counts as an attempt.
+                constexpr std::uint64_t fair_gain_bytes = 10'000'000;
+                if (have_bytes() < bytes_before + fair_gain_bytes) throw;
+            }
         }
-        if (have_bytes() < remote.size_bytes) throw NetworkError(file + " was cut short");
         if (!matches_etag(partial, remote.etag)) {
             fs::remove(partial);
             throw NetworkError(file + " does not match its checksum");
@@ -239,6 +257,30 @@ void ModelFiles::find_snapshot(const std::string& revision) {
     } catch (const InputError& error) {
         if (!cached) throw;
         tell(std::format("Using the cached copy, because {}", error.what()));
+    }
+}
+
+std::optional<fs::path> cached_dataset_file(const std::string& repository, const std::string& file) {
+    const auto root = hub_cache() / repository_folder_name(datasets + repository);
+    if (!fs::is_regular_file(root / "refs/main")) return std::nullopt;
+    const auto path = root / "snapshots" / boost::trim_copy(read_file(root / "refs/main")) / file;
+    return fs::exists(path) ? std::optional(path) : std::nullopt;
+}
+
+fs::path fetch_dataset_file(const std::string& repository, const std::string& file) {
+    if (auto path = cached_dataset_file(repository, file)) return *path;
+    if (offline())
+        throw InputError(std::format("HF_HUB_OFFLINE or TRANSFORMERS_OFFLINE forbids a download of {}", file));
+    const auto name = datasets + repository;
+    try {
+        const auto remote = with_retries(attempts, [&] { return look_up(name, "main", file); });
+        if (!remote) throw InputError(std::format("{} has no {} in '{}'", endpoint(), file, name));
+        const auto root = hub_cache() / repository_folder_name(name);
+        fetch(*remote, name, file, root / "snapshots" / remote->commit);
+        write_file(root / "refs/main", remote->commit);
+        return root / "snapshots" / remote->commit / file;
+    } catch (const NetworkError& error) {
+        fail_to_download(name, error);
     }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,5 +23,9 @@ private:
     std::string repository_;  // Empty for a local folder.
     std::filesystem::path folder_;
 };
+
+/// A file of a Hugging Face dataset, in the same cache. The second downloads it if need be, and resumes.
+std::optional<std::filesystem::path> cached_dataset_file(const std::string& repository, const std::string& file);
+std::filesystem::path fetch_dataset_file(const std::string& repository, const std::string& file);
 
 }  // namespace bracket

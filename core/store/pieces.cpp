@@ -18,8 +18,8 @@ fs::path write_piece(const fs::path& folder, std::string_view bytes) {
 void read_pieces(const fs::path& folder, const std::function<void(std::string_view)>& read) {
     std::error_code ignored;
     std::set<fs::path> files;
-    for (const auto& entry : fs::directory_iterator(folder, ignored)) {
-        if (entry.path().extension() == ".piece") files.insert(entry.path());
+    for (fs::directory_iterator entry(folder, ignored); entry != end(entry); entry.increment(ignored)) {
+        if (entry->path().extension() == ".piece") files.insert(entry->path());
     }
     for (const auto& file : files) {
         std::string bytes;

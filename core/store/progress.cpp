@@ -6,6 +6,7 @@
 #include <cmath>
 #include <format>
 #include <iostream>
+#include <set>
 
 namespace bracket {
 namespace {
@@ -22,7 +23,13 @@ constexpr std::string_view clear_line = "\r\x1b[K";
 
 }  // namespace
 
-void tell(std::string_view line) { print(std::format("{}{}\n", on_terminal() ? clear_line : "", line)); }
+void tell(std::string_view line) {
+    static std::mutex mutex;
+    static std::set<std::string> remarks;
+    const std::scoped_lock lock(mutex);
+    if ((line.starts_with("note: ") || line.starts_with("warning: ")) && !remarks.emplace(line).second) return;
+    print(std::format("{}{}\n", on_terminal() ? clear_line : "", line));
+}
 
 Quiet::Quiet() { ++quiet_count; }
 Quiet::~Quiet() { --quiet_count; }

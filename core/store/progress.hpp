@@ -7,7 +7,7 @@
 
 namespace bracket {
 
-/// Prints a line on standard error, clear of any progress line.
+/// Prints a line on standard error, clear of any progress line. A note or warning is printed only once.
 void tell(std::string_view line);
 
 /// While one exists, `tell` and `Progress` print nothing.

@@ -2,12 +2,22 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <utility>
 
+#include "core/store/cache_space.hpp"
 #include "core/store/pieces.hpp"
 
 namespace bracket {
 namespace fs = std::filesystem;
 namespace {
+
+DryCache* dry_cache = nullptr;
+
+/// Whole blocks, and one for its folder.
+std::uint64_t space_for_piece(std::uint64_t bytes) {
+    constexpr std::uint64_t block_bytes = 4096;
+    return ((bytes / block_bytes) + 2) * block_bytes;
+}
 
 /// A shelf's piece is a series of these, each followed by its value.
 struct EntryHeader {
@@ -31,14 +41,20 @@ fs::path cache_folder() { return environment("BRACKET_CACHE").value_or(user_cach
 
 Shelf::Shelf(std::string_view kind, const Hash& name)
     : folder_(cache_folder() / kind / name.hex().substr(0, 2) / name.hex()) {
-    read_pieces(folder_, [&](std::string_view bytes) {
-        for (EntryHeader header; bytes.size() >= sizeof header;) {
-            std::memcpy(&header, bytes.data(), sizeof header);
-            const auto value = bytes.substr(sizeof header, header.size_bytes);
-            values_.emplace(header.key, value);
-            bytes.remove_prefix(sizeof header + value.size());
-        }
-    });
+    read_pieces(folder_, [&](std::string_view entries) { take_in(entries); });
+    if (dry_cache != nullptr && dry_cache->entries.contains(folder_)) take_in(dry_cache->entries.at(folder_));
+    std::error_code read_only;
+    if (!values_.empty())
+        fs::last_write_time(folder_, fs::file_time_type::clock::now(), read_only);  // For `trim_cache`.
+}
+
+void Shelf::take_in(std::string_view entries) {
+    for (EntryHeader header; entries.size() >= sizeof header;) {
+        std::memcpy(&header, entries.data(), sizeof header);
+        const auto value = entries.substr(sizeof header, header.size_bytes);
+        values_.emplace(header.key, value);
+        entries.remove_prefix(sizeof header + value.size());
+    }
 }
 
 const std::string* Shelf::find(const Hash& key) const {
@@ -58,9 +74,24 @@ const std::string& Shelf::find_or_make(const Hash& key, const std::function<std:
 }
 
 void Shelf::save() {
-    if (!unsaved_.empty()) write_piece(folder_, unsaved_);
-    unsaved_.clear();
+    const auto entries = std::exchange(unsaved_, {});
+    if (entries.empty() || folder_.empty()) return;
+    const auto kind = folder_.parent_path().parent_path().filename();
+    if (dry_cache != nullptr && (kind == "episodes" || kind == "sources")) {
+        dry_cache->entries[folder_] += entries;
+        dry_cache->disk_bytes += space_for_piece(entries.size());
+        return;
+    }
+    try {
+        write_piece(folder_, entries);
+    } catch (const std::runtime_error&) {
+        write_piece(folder_, entries);  // Another process may have trimmed the folder away just then.
+    }
+    count_cache_write(space_for_piece(entries.size()));
 }
+
+DryCache::DryCache() { dry_cache = this; }
+DryCache::~DryCache() { dry_cache = nullptr; }
 
 std::string cached(std::string_view kind, const Hash& key, const std::function<std::string()>& make) {
     Shelf shelf(kind, key);

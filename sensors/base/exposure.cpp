@@ -83,7 +83,11 @@ std::string to_string(const Exposure& exposure) {
     const double reciprocal = 1 / exposure.shutter_s;
     auto shutter = reciprocal < 10 ? std::format("1/{:.2g}", reciprocal) : std::format("1/{:.0f}", reciprocal);
     if (reciprocal < 3) shutter = std::format("{:.3g}", exposure.shutter_s);
-    return std::format("ISO {:.0f}, {} s, f/{:.3g}", exposure.iso, shutter, exposure.f_number);
+    std::vector<std::string> known;
+    if (!std::isnan(exposure.iso)) known.push_back(std::format("ISO {:.0f}", exposure.iso));
+    if (!std::isnan(exposure.shutter_s)) known.push_back(shutter + " s");
+    if (!std::isnan(exposure.f_number)) known.push_back(std::format("f/{:.3g}", exposure.f_number));
+    return known.empty() ? "unknown settings" : join(known);
 }
 
 }  // namespace bracket

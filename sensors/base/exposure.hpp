@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <string>
@@ -17,7 +18,13 @@ struct Exposure {
     /// ISO·t/N², to which the RAW signal is proportional until it clips.
     [[nodiscard]] double brightness() const { return iso * shutter_s / (f_number * f_number); }
 
-    bool operator==(const Exposure&) const = default;
+    /// A value that neither knows does not tell two exposures apart.
+    bool operator==(const Exposure& other) const {
+        const auto same = [](double one, double another) {
+            return one == another || (std::isnan(one) && std::isnan(another));
+        };
+        return same(iso, other.iso) && same(shutter_s, other.shutter_s) && same(f_number, other.f_number);
+    }
 };
 
 /// What auto-exposure looks at.
@@ -38,7 +45,7 @@ double parse_iso(std::string_view text);        ///< 400, ISO400
 double parse_shutter_s(std::string_view text);  ///< 1/60, 0.0167, 2s, 16.7ms, 2500us, 0"4
 double parse_f_number(std::string_view text);   ///< 5.6, f/5.6, F5.6
 
-/// "ISO 250, 1/60 s, f/5".
+/// "ISO 250, 1/60 s, f/5", without the values that are not known.
 std::string to_string(const Exposure& exposure);
 
 }  // namespace bracket

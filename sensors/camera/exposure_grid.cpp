@@ -8,7 +8,6 @@
 namespace bracket {
 
 ExposureGrid ExposureGrid::read(Setting& table, const CameraProfile& camera) {
-    constexpr std::size_t exposure_limit = 4096;
     const auto read_axis = [&](const char* key, std::vector<double>& values, double (*parse)(std::string_view),
                                const Range& limits) {
         const auto items = table.get_list(key, {values.begin(), values.end()}).list();

@@ -8,6 +8,8 @@ namespace bracket {
 
 class Setting;
 
+inline constexpr std::size_t exposure_limit = 4096;
+
 /// Every combination of some ISO speeds, shutter times and apertures. The defaults are ImageNet-ES's test grid.
 struct ExposureGrid {
     std::vector<double> isos{250, 2000, 16000};

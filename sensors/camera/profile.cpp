@@ -114,6 +114,8 @@ CameraProfile CameraProfile::read(Setting& settings) {
         .highest_iso = program.at("highest_iso").number(profile.iso),
         .compensation_stops = program.get("compensation_stops", 0.0).number({.low = -20, .high = 20})};
     if (!profile.shutter_s.contains(profile.auto_exposure.slowest_shutter_s)) slowest.fail("outside limits.shutter");
+    if (const auto* overhead = settings.find("shot_overhead_s"))
+        profile.shot_overhead_s = overhead->number(Range::not_negative);
     settings.refuse_unknown_keys();
     return profile;
 }

@@ -27,6 +27,8 @@ struct CameraProfile {
     Range shutter_s;
     Range f_number;
     AutoExposure auto_exposure;
+    /// What a shot takes besides its shutter time, for read-out and for changing the settings; NaN if not known.
+    double shot_overhead_s = std::numeric_limits<double>::quiet_NaN();
 
     static CameraProfile read(Setting& settings);
 

@@ -9,7 +9,9 @@
 #include <set>
 
 #include "sensors/base/error.hpp"
+#include "sensors/io/colour.hpp"
 #include "sensors/io/files.hpp"
+#include "sensors/io/jpeg.hpp"
 
 namespace bracket {
 namespace {
@@ -40,24 +42,15 @@ TiffLayout tiff_layout(const std::filesystem::path& path) {
 
 }  // namespace
 
-cv::Mat decode_rgb(std::string_view bytes, int flags) {
-    // From memory a truncated JPEG fails to decode. From a file, OpenCV would fill the rest with grey.
-    auto pixels = cv::imdecode(
-        cv::_InputArray(reinterpret_cast<const unsigned char*>(bytes.data()), static_cast<int>(bytes.size())), flags);
-    if (pixels.depth() == CV_64F) pixels.convertTo(pixels, CV_32F);
-    cv::Mat rgb;
-    cv::cvtColor(pixels, rgb, pixels.channels() == 1 ? cv::COLOR_GRAY2RGB : cv::COLOR_BGR2RGB);
-    return rgb;
-}
-
 bool is_float_tiff(const std::filesystem::path& path) {
     return extension_of(path).starts_with(".tif") && tiff_layout(path).format == SAMPLEFORMAT_IEEEFP;
 }
 
-cv::Mat read_rgb(const std::filesystem::path& path) {
-    constexpr std::size_t limit_bytes = 1U << 30U;
-    const auto bytes = read_file(path, limit_bytes);
-    const auto tiff = bytes.starts_with("II") || bytes.starts_with("MM") ? tiff_layout(path) : TiffLayout{};
+cv::Mat decode_rgb(std::string_view bytes, const std::filesystem::path& path) {
+    const bool is_tiff = bytes.starts_with("II") || bytes.starts_with("MM");
+    if (is_tiff && !std::filesystem::exists(path))
+        throw InputError(std::format("{} is a TIFF, which cannot be read inside a zip; unpack it", path.string()));
+    const auto tiff = is_tiff ? tiff_layout(path) : TiffLayout{};
     const bool is_float = tiff.format == SAMPLEFORMAT_IEEEFP;
     // OpenCV would scramble the first kind without a word.
     if ((tiff.bits > 8 && tiff.samples > 1 && tiff.planes == PLANARCONFIG_SEPARATE) || (is_float && tiff.bits < 32)) {
@@ -66,19 +59,45 @@ cv::Mat read_rgb(const std::filesystem::path& path) {
             path.string()));
     }
     try {
-        return decode_rgb(bytes, is_float ? cv::IMREAD_UNCHANGED : cv::IMREAD_ANYDEPTH | cv::IMREAD_ANYCOLOR);
+        if (is_jpeg(bytes)) return decode_jpeg(bytes);
+        auto pixels = cv::imdecode(
+            cv::_InputArray(reinterpret_cast<const unsigned char*>(bytes.data()), static_cast<int>(bytes.size())),
+            is_float ? cv::IMREAD_UNCHANGED : cv::IMREAD_ANYDEPTH | cv::IMREAD_ANYCOLOR);
+        if (pixels.depth() == CV_64F) pixels.convertTo(pixels, CV_32F);
+        cv::Mat rgb;
+        cv::cvtColor(pixels, rgb, pixels.channels() == 1 ? cv::COLOR_GRAY2RGB : cv::COLOR_BGR2RGB);
+        return rgb;
     } catch (const cv::Exception&) {
         throw InputError(std::format("{} is damaged or is not an image", path.string()));
+    } catch (const std::runtime_error& error) {
+        throw InputError(std::format("{} is damaged or is not an image: {}", path.string(), error.what()));
     }
 }
 
-Image read_image(const std::filesystem::path& path) {
-    auto rgb = read_rgb(path);
-    if (rgb.depth() == CV_16U) rgb.convertTo(rgb, CV_8U, 255.0 / 65535);
-    if (rgb.depth() != CV_8U)
+cv::Mat read_rgb(const std::filesystem::path& path) { return decode_rgb(read_file(path, picture_limit_bytes), path); }
+
+Image decode_image(std::string_view bytes, const std::filesystem::path& path, const Coding& sixteen_bit) {
+    auto rgb = decode_rgb(bytes, path);
+    if (rgb.depth() == CV_8U) return rgb;
+    if (rgb.depth() != CV_16U)
         throw InputError(std::format("{} holds linear light, which takes a simulated camera to see", path.string()));
-    return rgb;
+    return to_eight_bits(rgb, sixteen_bit);
 }
+
+Image to_eight_bits(const cv::Mat3w& values, const Coding& coding) {
+    const int white = (1 << coding.bits) - 1;
+    std::vector<std::uint8_t> codes(1U << 16U, 255);
+    for (int value = 0; value < white; ++value) {
+        const double share = static_cast<double>(value) / white;
+        codes[value] = cv::saturate_cast<std::uint8_t>(255 * (coding.is_linear ? linear_to_srgb(share) : share));
+    }
+    Image picture(values.size());
+    std::transform(values.ptr<std::uint16_t>(), values.ptr<std::uint16_t>() + (3 * values.total()),
+                   picture.ptr<std::uint8_t>(), [&](std::uint16_t value) { return codes[value]; });
+    return picture;
+}
+
+Image read_image(const std::filesystem::path& path) { return decode_image(read_file(path, picture_limit_bytes), path); }
 
 void write_image(const std::filesystem::path& path, const Image& image) {
     if (!is_image_name(path))

@@ -59,6 +59,37 @@ double black_of(const libraw_colordata_t& colour) {
     return colour.black + colour.cblack[1] + pattern_mean;
 }
 
+/// Linear sRGB, with the sensor's full scale at 65535.
+cv::Mat3w develop(LibRaw& library) {
+    auto& settings = library.imgdata.params;
+    settings.use_camera_wb = 1;
+    settings.output_bps = 16;
+    settings.gamm[0] = settings.gamm[1] = 1;
+    // Either of these would make the brightness follow the content.
+    settings.no_auto_bright = 1;
+    settings.adjust_maximum_thr = 0;
+    check(library.dcraw_process());
+
+    int width = 0;
+    int height = 0;
+    int channels = 0;
+    int bits = 0;
+    library.get_mem_image_format(&width, &height, &channels, &bits);
+    cv::Mat developed(height, width, CV_16UC(channels));
+    check(library.copy_mem_image(developed.data, static_cast<int>(developed.step), 0));
+    if (channels == 1) cv::cvtColor(developed, developed, cv::COLOR_GRAY2RGB);
+    return developed;
+}
+
+template <typename Read>
+auto naming(const std::filesystem::path& file, Read read) {
+    try {
+        return read();
+    } catch (const std::exception& error) {
+        throw InputError(std::format("cannot read {} as RAW: {}", file.string(), error.what()));
+    }
+}
+
 }  // namespace
 
 bool is_raw_name(const std::filesystem::path& file) {
@@ -69,7 +100,7 @@ bool is_raw_name(const std::filesystem::path& file) {
 }
 
 Raw read_raw(const std::filesystem::path& file) {
-    try {
+    return naming(file, [&] {
         const auto library = unpack(file);
         const auto& data = library->imgdata;
         if (data.rawdata.raw_image == nullptr) throw std::runtime_error("it is already demosaiced");
@@ -90,33 +121,25 @@ Raw read_raw(const std::filesystem::path& file) {
         }
         for (int entry = 0; entry < 9; ++entry) raw.xyz_to_camera(entry / 3, entry % 3) = matrix[entry / 3][entry % 3];
         return raw;
-    } catch (const std::exception& error) {
-        throw InputError(std::format("cannot read {} as RAW: {}", file.string(), error.what()));
-    }
+    });
+}
+
+Exposure read_raw_exposure(const std::filesystem::path& file) {
+    return naming(file, [&] {
+        const auto library = std::make_unique<LibRaw>();
+        check(library->open_file(file.c_str()));
+        return exposure_of(*library);
+    });
+}
+
+Image read_raw_picture(const std::filesystem::path& file) {
+    return naming(file, [&] { return to_eight_bits(develop(*unpack(file)), {.is_linear = true}); });
 }
 
 LinearImage develop_raw(const std::filesystem::path& file) {
     const auto library = unpack(file);
-    auto& settings = library->imgdata.params;
-    settings.use_camera_wb = 1;
-    settings.output_bps = 16;
-    settings.gamm[0] = settings.gamm[1] = 1;
-    // Either of these would make the brightness follow the content.
-    settings.no_auto_bright = 1;
-    settings.adjust_maximum_thr = 0;
-    check(library->dcraw_process());
-
-    int width = 0;
-    int height = 0;
-    int channels = 0;
-    int bits = 0;
-    library->get_mem_image_format(&width, &height, &channels, &bits);
-    cv::Mat developed(height, width, CV_16UC(channels));
-    check(library->copy_mem_image(developed.data, static_cast<int>(developed.step), 0));
-    if (channels == 1) cv::cvtColor(developed, developed, cv::COLOR_GRAY2RGB);
-
     LinearImage image;
-    developed.convertTo(image.rgb, CV_32F, 1.0 / 65535);
+    develop(*library).convertTo(image.rgb, CV_32F, 1.0 / 65535);
     if (const double white_cd_m2 = clipping_cd_m2(exposure_of(*library)); std::isfinite(white_cd_m2))
         image.white_cd_m2 = white_cd_m2;
     return image;

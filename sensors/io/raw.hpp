@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "sensors/base/exposure.hpp"
+#include "sensors/io/image.hpp"
 
 namespace bracket {
 
@@ -38,6 +39,9 @@ bool is_raw_name(const std::filesystem::path& file);
 
 /// The visible pixels of a Bayer or monochrome RAW file, untouched. Throws InputError, naming the file.
 Raw read_raw(const std::filesystem::path& file);
+Exposure read_raw_exposure(const std::filesystem::path& file);
+/// Developed with the camera's white balance and sRGB's curve, and never brightened.
+Image read_raw_picture(const std::filesystem::path& file);
 
 /// `neutral` is the camera's response to white, which sets the white balance.
 void write_dng(const std::filesystem::path& file, const Raw& raw, const cv::Vec3d& neutral,

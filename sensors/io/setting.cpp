@@ -68,29 +68,29 @@ struct TomlBridge {
     }
 };
 
-Setting Setting::load(const std::filesystem::path& file) {
+Setting Setting::load(const std::filesystem::path& file, const std::filesystem::path& folder) {
+    return parse(read_file(file, file_limit_bytes), file.string(), folder.empty() ? file.parent_path() : folder);
+}
+
+Setting Setting::parse(std::string_view text, const std::string& name, const std::filesystem::path& folder) {
     Setting root;
-    root.place_ = file.string();
-    root.folder_ = file.parent_path();
+    root.place_ = name;
+    root.folder_ = folder;
     try {
-        TomlBridge::read(toml::parse(read_file(file, file_limit_bytes)), root, file.string());
+        TomlBridge::read(toml::parse(text), root, name);
     } catch (const toml::parse_error& error) {
-        throw InputError(std::format("{}:{}: not valid TOML in UTF-8: {}", file.string(), error.source().begin.line,
-                                     error.description()));
+        throw InputError(
+            std::format("{}:{}: not valid TOML in UTF-8: {}", name, error.source().begin.line, error.description()));
     }
     return root;
 }
 
-void Setting::assign(const std::string& assignment, std::string_view origin) {
-    const auto place = std::format("{} {}", origin, assignment);
-    const auto equals = assignment.find('=');
-    if (equals == std::string::npos) throw InputError(place + ": expected KEY=VALUE");
-    if (std::ranges::count(assignment.substr(0, equals), '.') > depth_limit)
-        throw InputError(place + ": nested too deep");
+Setting& Setting::reach(std::string_view path, const std::string& place) {
+    if (std::ranges::count(path, '.') > depth_limit) throw InputError(place + ": nested too deep");
 
     Setting* target = this;
     std::string key;
-    for (const auto step : std::views::split(std::string_view(assignment).substr(0, equals), '.')) {
+    for (const auto step : std::views::split(path, '.')) {
         key += boost::trim_copy(std::string(step.begin(), step.end()));
         const auto goes_on = [&](const Setting& item) { return item.name_in_list().starts_with(key + '.'); };
         if (target->kind_ == Kind::list && target->child(key) == nullptr &&
@@ -112,6 +112,21 @@ void Setting::assign(const std::string& assignment, std::string_view origin) {
         target = next;
         key.clear();
     }
+    return *target;
+}
+
+void Setting::assign(std::string_view path, const Setting& value) {
+    auto& target = reach(path, std::format("{}: {}", value.place_, value.full_key_));
+    const auto key = target.key_;
+    target = value;
+    target.key_ = key;
+}
+
+void Setting::assign(const std::string& assignment, std::string_view origin) {
+    const auto place = std::format("{} {}", origin, assignment);
+    const auto equals = assignment.find('=');
+    if (equals == std::string::npos) throw InputError(place + ": expected KEY=VALUE");
+    auto* target = &reach(std::string_view(assignment).substr(0, equals), place);
     target->place_ = place;
     target->folder_.clear();  // A path typed on the command line is relative to the working folder.
     const auto value = boost::trim_copy(assignment.substr(equals + 1));
@@ -142,6 +157,12 @@ void Setting::accept_all_keys() {
 
 void Setting::erase(std::string_view key) {
     std::erase_if(children_, [&](const Setting& item) { return item.key_ == key; });
+}
+
+void Setting::set_list(std::string_view key, const std::vector<Setting*>& items) {
+    erase(key);
+    auto& list = add(key, Kind::list);
+    for (const auto* item : items) list.children_.push_back(*item);
 }
 
 Setting& Setting::add(std::string_view key, Kind kind) {
@@ -273,6 +294,13 @@ std::filesystem::path Setting::path() const {
 std::string Setting::spelling() const {
     if (kind_ != Kind::value) return is_table() ? "a table" : "a list";
     return std::visit([](const auto& value) { return std::format("{}", value); }, value_);
+}
+
+std::string Setting::full_spelling() const {
+    if (kind_ == Kind::value) return spelling();
+    std::vector<std::string> parts;
+    for (const auto& item : children_) parts.push_back((is_table() ? item.key_ + " = " : "") + item.full_spelling());
+    return is_table() ? '{' + join(parts) + '}' : '[' + join(parts) + ']';
 }
 
 void Setting::fail(std::string_view problem) const {

@@ -24,14 +24,19 @@ public:
 
     /// An empty table.
     Setting() = default;
-    static Setting load(const std::filesystem::path& file);
+    /// Paths in it are relative to `folder`, or else to the file.
+    static Setting load(const std::filesystem::path& file, const std::filesystem::path& folder = {});
+    static Setting parse(std::string_view text, const std::string& name, const std::filesystem::path& folder = {});
 
     /// Applies "key.path=value" from the command line. In a list of tables, a step of the path is a table's name.
     void assign(const std::string& assignment, std::string_view origin);
+    /// The same with a copy of another setting, which keeps its own place in messages.
+    void assign(std::string_view path, const Setting& value);
 
     /// Takes over the values of another table, which keep their own places in messages and count as read there.
     void overlay(Setting& changes);
     void erase(std::string_view key);
+    void set_list(std::string_view key, const std::vector<Setting*>& items);
     void set(Value value) { value_ = std::move(value); }
 
     // Tables.
@@ -65,6 +70,10 @@ public:
     [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
     /// The value as text, whatever its type.
     [[nodiscard]] std::string spelling() const;
+    /// The same, but a list or table shows its items.
+    [[nodiscard]] std::string full_spelling() const;
+    /// A table's `name`, or else its `use`.
+    [[nodiscard]] std::string name_in_list() const;
 
     /// Runs `read`, and adds this setting's place to any InputError that it throws.
     template <typename Read>
@@ -87,7 +96,7 @@ private:
 
     Setting& add(std::string_view key, Kind kind);
     Setting* child(std::string_view key);
-    [[nodiscard]] std::string name_in_list() const;
+    Setting& reach(std::string_view path, const std::string& place);
     template <typename Type>
     const Type& as(std::string_view expected) const;
 

@@ -1,13 +1,13 @@
 #include "sensors/isp/isp.hpp"
 
 #include <opencv2/core.hpp>
-#include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 
 #include <algorithm>
 #include <cmath>
 
 #include "sensors/io/colour.hpp"
+#include "sensors/io/jpeg.hpp"
 #include "sensors/isp/develop_row.hpp"
 
 namespace bracket {
@@ -19,13 +19,6 @@ double tone(const std::optional<ToneCurve>& curve, double light) {
     const double knee = grey * (1 - curve->mid_grey) / (curve->mid_grey - grey);
     const double powered = std::pow(light, curve->contrast);
     return (1 + knee) * powered / (powered + knee);
-}
-
-Image through_jpeg(Image picture, int quality) {
-    cv::cvtColor(picture, picture, cv::COLOR_RGB2BGR);
-    std::vector<unsigned char> bytes;
-    cv::imencode(".jpg", picture, bytes, {cv::IMWRITE_JPEG_QUALITY, quality});
-    return decode_rgb({reinterpret_cast<const char*>(bytes.data()), bytes.size()}, cv::IMREAD_COLOR);
 }
 
 }  // namespace
@@ -90,7 +83,7 @@ Image Isp::colour(const Raw& raw) const {
     return picture.colRange(0, raw.values.cols).clone();
 }
 
-Image Isp::develop(const Raw& raw, double binning) const {
+Image Isp::develop_uncompressed(const Raw& raw, double binning) const {
     auto picture = colour(raw);
     if (settings_.denoise_levels > 0) {
         constexpr double denoise_radius_px = 2;
@@ -103,7 +96,12 @@ Image Isp::develop(const Raw& raw, double binning) const {
         cv::GaussianBlur(picture, soft, {}, settings_.sharpen_radius_px / binning);
         cv::addWeighted(picture, 1 + settings_.sharpen, soft, -settings_.sharpen, 0, picture);
     }
-    return settings_.jpeg_quality > 0 ? through_jpeg(picture, settings_.jpeg_quality) : picture;
+    return picture;
+}
+
+Image Isp::develop(const Raw& raw, double binning) const {
+    const auto picture = develop_uncompressed(raw, binning);
+    return settings_.jpeg_quality > 0 ? decode_jpeg(encode_jpeg(picture, settings_.jpeg_quality)) : picture;
 }
 
 }  // namespace bracket

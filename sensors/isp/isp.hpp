@@ -35,6 +35,8 @@ public:
 
     /// Each RAW value stands for binning x binning sensor pixels, which scales the filters.
     [[nodiscard]] Image develop(const Raw& raw, double binning) const;
+    /// The same without the last step, JPEG compression.
+    [[nodiscard]] Image develop_uncompressed(const Raw& raw, double binning) const;
 
 private:
     [[nodiscard]] Image colour(const Raw& raw) const;

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "core/run/collect.hpp"
 #include "sensors/camera/exposure_grid.hpp"
 #include "tests/support/support.hpp"
 
@@ -18,12 +19,12 @@ double mean_capture_s(const Budget& budget, int episodes) {
     return sum / episodes;
 }
 
-Hash identity_of(const fs::path& file, const std::vector<std::string>& changes) {
+std::string identity_of(const fs::path& file, const std::vector<std::string>& changes) {
     const Scenario scenario(file, changes);
     auto [dataset, labels] = scenario.data.open();
-    return make_plan(scenario, dataset, labels.classes, Backend::choose("cpu", scenario.model.precision))
-        .runs.front()
-        .identity;
+    const auto plan = make_plan(scenario, dataset, labels.classes,
+                                load_encoder(scenario.model, Backend::choose("cpu", scenario.model.precision)));
+    return describe_run(scenario, plan, plan.runs.front(), labels).identity;
 }
 
 }  // namespace

@@ -56,7 +56,7 @@ Tensors play(const std::string& method, const Tensor& given) {
     const TemporaryFolder folder;
     const Scenario scenario(tiny_scenario(folder, "[[method]]\n" + method), {});
     const auto [dataset, labels] = scenario.data.open();
-    const auto plan = make_plan(scenario, dataset, labels.classes, {});
+    const auto plan = make_plan(scenario, dataset, labels.classes, load_encoder(scenario.model, {}));
     Stage stage(plan, dataset.scenes.front(), "l1", 0);
     GivenEpisode episode(plan, stage, given);
     const auto outcome = episode.play("in a test");

@@ -23,7 +23,7 @@ std::string digest(std::string_view bytes, const EVP_MD* kind) {
 struct Served {
     explicit Served(const fs::path& path)
         : file(path),
-          is_weights(path.extension() == ".bin" || path.extension() == ".safetensors"),
+          is_weights(path.extension() == ".bin" || path.extension() == ".zip" || path.extension() == ".safetensors"),
           etag(is_weights ? digest(file.bytes(), EVP_sha256())
                           : digest(std::format("blob {}", file.bytes().size()) + '\0' + std::string(file.bytes()),
                                    EVP_sha1())) {}
@@ -51,7 +51,7 @@ struct MockHub::Server {
             response.status = 404;
             response.set_header("X-Error-Code", "EntryNotFound");
         } else if (resolving && !hub.plain_mirror) {
-            redirect(name, response);
+            redirect(name, hub.claimed_bytes, response);
         } else {
             if (!at_cdn) response.set_header("X-Repo-Commit", commit);
             response.set_header("ETag", at_cdn ? "\"not-a-checksum\"" : "W/\"" + files.at(name).etag + '"');
@@ -60,7 +60,7 @@ struct MockHub::Server {
         }
     }
 
-    void redirect(const std::string& name, httplib::Response& response) const {
+    void redirect(const std::string& name, std::size_t claimed_bytes, httplib::Response& response) const {
         const auto& served = files.at(name);
         if (!served.is_weights) {
             response.set_redirect("/api/resolve-cache/" + name, 307);
@@ -68,7 +68,7 @@ struct MockHub::Server {
         }
         response.set_header("X-Repo-Commit", commit);
         response.set_header("X-Linked-Etag", '"' + served.etag + '"');
-        response.set_header("X-Linked-Size", std::to_string(served.file.bytes().size()));
+        response.set_header("X-Linked-Size", std::to_string(std::max(served.file.bytes().size(), claimed_bytes)));
         response.set_redirect(std::format("http://localhost:{}/cdn/{}", port, name), 302);
     }
 

@@ -26,8 +26,9 @@ public:
     std::atomic<int> corrupt_weights = 0;
     std::atomic<int> busy = 0;
     std::atomic<bool> ignore_ranges = false;
-    std::atomic<bool> plain_mirror = false;  ///< no redirects
-    std::atomic<int> refuse_with = 0;        ///< an HTTP status for everything
+    std::atomic<bool> plain_mirror = false;      ///< no redirects
+    std::atomic<std::size_t> claimed_bytes = 0;  ///< a false size for large files
+    std::atomic<int> refuse_with = 0;            ///< an HTTP status for everything
 
     // What it has seen.
     std::atomic<int> requests = 0;

@@ -6,7 +6,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <format>
+#include <thread>
 
 #include "core/model/backend.hpp"
 #include "core/store/file_lock.hpp"
@@ -17,11 +19,6 @@ namespace {
 
 void set_variable(const std::string& name, const std::optional<std::string>& value) {
     value ? ::setenv(name.c_str(), value->c_str(), 1) : ::unsetenv(name.c_str());
-}
-
-std::vector<std::string> with_bracket(std::vector<std::string> arguments) {
-    arguments.insert(arguments.begin(), install_prefix() / "bin" / "bracket");
-    return arguments;
 }
 
 }  // namespace
@@ -38,27 +35,44 @@ ScopedVariable::ScopedVariable(std::string name, const std::optional<std::string
 
 ScopedVariable::~ScopedVariable() { set_variable(name_, previous_); }
 
-Finished run_program(const std::vector<std::string>& words) {
-    const TemporaryFolder folder;
-    posix_spawn_file_actions_t files{};
-    ::posix_spawn_file_actions_init(&files);
-    ::posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, (folder / "out").c_str(), O_WRONLY | O_CREAT, 0600);
-    ::posix_spawn_file_actions_addopen(&files, STDERR_FILENO, (folder / "err").c_str(), O_WRONLY | O_CREAT, 0600);
-    auto owned = words;
-    std::vector<char*> pointers(owned.size() + 1);
-    std::ranges::transform(owned, pointers.begin(), [](std::string& word) { return word.data(); });
-    pid_t child = 0;
-    const int failure = ::posix_spawnp(&child, pointers.front(), &files, nullptr, pointers.data(), environ);
-    ::posix_spawn_file_actions_destroy(&files);
-    if (failure != 0) throw std::system_error(failure, std::generic_category(), words.front());
-    int status = 0;
-    ::waitpid(child, &status, 0);
-    return {.code = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
-            .out = read_file(folder / "out"),
-            .err = read_file(folder / "err")};
+std::vector<std::string> bracket_command(std::vector<std::string> arguments) {
+    arguments.insert(arguments.begin(), install_prefix() / "bin" / "bracket");
+    return arguments;
 }
 
-Finished run_bracket(std::vector<std::string> arguments) { return run_program(with_bracket(std::move(arguments))); }
+Process::Process(std::vector<std::string> words) {
+    posix_spawn_file_actions_t files{};
+    ::posix_spawn_file_actions_init(&files);
+    ::posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, (folder_ / "out").c_str(), O_WRONLY | O_CREAT, 0600);
+    ::posix_spawn_file_actions_addopen(&files, STDERR_FILENO, (folder_ / "err").c_str(), O_WRONLY | O_CREAT, 0600);
+    std::vector<char*> pointers(words.size() + 1);
+    std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+    std::ignore = std::signal(SIGINT, SIG_DFL);  // A shell ignores it in background jobs, and a child would too.
+    const int failure = ::posix_spawnp(&id_, pointers.front(), &files, nullptr, pointers.data(), environ);
+    ::posix_spawn_file_actions_destroy(&files);
+    if (failure != 0) throw std::system_error(failure, std::generic_category(), words.front());
+}
+
+void Process::wait_until_told(std::string_view words) const {
+    for (siginfo_t ended{}; ended.si_pid == 0 && read_file(folder_ / "err").find(words) == std::string::npos;) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(2));
+        ::waitid(P_PID, id_, &ended, WEXITED | WNOHANG | WNOWAIT);
+    }
+}
+
+void Process::send(int signal) const { ::kill(id_, signal); }
+
+Finished Process::wait() const {
+    int status = 0;
+    ::waitpid(id_, &status, 0);
+    return {.code = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
+            .out = read_file(folder_ / "out"),
+            .err = read_file(folder_ / "err")};
+}
+
+Finished run_program(const std::vector<std::string>& words) { return Process(words).wait(); }
+
+Finished run_bracket(std::vector<std::string> arguments) { return run_program(bracket_command(std::move(arguments))); }
 
 Finished must_run(const std::vector<std::string>& words) {
     auto finished = run_program(words);
@@ -67,7 +81,9 @@ Finished must_run(const std::vector<std::string>& words) {
     return finished;
 }
 
-Finished must_run_bracket(std::vector<std::string> arguments) { return must_run(with_bracket(std::move(arguments))); }
+Finished must_run_bracket(std::vector<std::string> arguments) {
+    return must_run(bracket_command(std::move(arguments)));
+}
 
 std::vector<std::string> oracle_command(const std::string& name) {
     const auto python = environment("BRACKET_ORACLE_PYTHON").value_or("");

@@ -58,6 +58,22 @@ struct Finished {
     std::string err;
 };
 
+/// A program that runs beside the test.
+class Process {
+public:
+    explicit Process(std::vector<std::string> words);
+
+    /// Returns when it has printed these words on standard error, or has ended.
+    void wait_until_told(std::string_view words) const;
+    void send(int signal) const;
+    [[nodiscard]] Finished wait() const;
+
+private:
+    TemporaryFolder folder_;
+    pid_t id_ = 0;
+};
+
+std::vector<std::string> bracket_command(std::vector<std::string> arguments);
 Finished run_program(const std::vector<std::string>& words);
 Finished run_bracket(std::vector<std::string> arguments);
 

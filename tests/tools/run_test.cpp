@@ -9,69 +9,10 @@
 #include "core/results/score.hpp"
 #include "core/store/hash.hpp"
 #include "tests/support/mock_hub.hpp"
+#include "tests/support/study.hpp"
 #include "tests/support/tensors.hpp"
 
 namespace bracket::test {
-namespace {
-
-std::string methods(const std::vector<std::string>& uses) {
-    std::string text;
-    for (const auto& use : uses) {
-        text += "[[method]]\nuse = '" + use + "'\n";
-        if (!use.ends_with("promptalign")) continue;
-        text += std::format("promptalign = {{checkpoint = '{}', means = '{}', variances = '{}'}}\n",
-                            reference("maple/model.pth.tar-2").string(), reference("maple/vis_means.pt").string(),
-                            reference("maple/vis_vars.pt").string());
-    }
-    return text;
-}
-
-/// A scenario with a cache of its own.
-class Study {
-public:
-    explicit Study(const std::string& tables)
-        : file(tiny_scenario(folder, tables)), cache_("BRACKET_CACHE", folder / "cache") {}
-
-    [[nodiscard]] std::vector<std::string> command(const std::string& out,
-                                                   const std::vector<std::string>& changes) const {
-        std::vector<std::string> words{"run", file, "--device", "cpu", "--out", folder / out};
-        for (const auto& change : changes) words.insert(words.end(), {"--set", change});
-        return words;
-    }
-
-    std::vector<RunResults> run(const std::string& out, const std::vector<std::string>& changes = {}) {
-        last = must_run_bracket(command(out, changes));
-        return read_results(folder / out / "results.h5").runs;
-    }
-
-    [[nodiscard]] std::string refusal(const std::vector<std::string>& changes) const {
-        const auto finished = run_bracket(command("refused", changes));
-        CHECK(finished.code == 2);
-        CHECK(!fs::exists(folder / "refused/results.h5"));
-        return finished.err;
-    }
-
-    TemporaryFolder folder;
-    fs::path file;
-    Finished last;
-
-private:
-    ScopedVariable cache_;
-};
-
-void check_same(const RunResults& found, const RunResults& expected) {
-    CAPTURE(expected.method);
-    CHECK(found.scene == expected.scene);
-    CHECK(found.predicted == expected.predicted);
-    CHECK(found.confidence == expected.confidence);
-    CHECK(found.kept == expected.kept);
-    CHECK(found.views == expected.views);
-    CHECK(found.logged == expected.logged);
-}
-
-std::string faulty_folder() { return "plugins=" + (install_prefix() / "tests/faulty").string(); }
-
-}  // namespace
 
 TEST_CASE("Plain photographs score as in the reference") {
     Study study(methods({"zero-shot"}));
@@ -345,7 +286,8 @@ TEST_CASE("h5py reads the documented layout, and bracket report repeats the tabl
     CHECK(mvp["shapes"] ==
           nlohmann::json::parse(R"({"scene": [12], "light": [12], "repeat": [12], "label": [12], "predicted": [12],
         "confidence": [12], "capture_s": [12], "compute_s": [12], "shots": [12], "views": [12], "kept": [12, 5], "log/tie": [12],
-        "classes/id": [12], "classes/name": [12], "exposures/iso": [27], "exposures/shutter_s": [27], "exposures/aperture": [27]})"));
+        "classes/id": [12], "classes/name": [12], "exposures/iso": [27], "exposures/shutter_s": [27], "exposures/aperture": [27],
+        "sweep/key": [0], "sweep/value": [0]})"));
     for (const auto* name : {"method", "seed", "parameters", "model", "model_hash", "device", "precision", "captures"})
         CHECK(std::ranges::count(mvp["attributes"], name) == 1);
     CHECK_THAT(mvp["accuracy"].get<double>(), WithinAbs(score(runs.at(0)).accuracy, 1e-9));

@@ -1,0 +1,135 @@
+#include "core/data/manifest.hpp"
+
+#include <boost/algorithm/string.hpp>
+
+#include <algorithm>
+#include <charconv>
+#include <format>
+#include <map>
+#include <set>
+
+#include "core/data/text.hpp"
+#include "sensors/base/error.hpp"
+
+namespace bracket {
+namespace {
+
+constexpr std::size_t manifest_limit_bytes = 256'000'000;
+
+/// 0 dB counts as ISO 100, and 6 dB doubles it.
+double iso_of_gain(const std::string& typed) {
+    auto text = boost::to_lower_copy(typed);
+    boost::erase_last(text, "db");
+    boost::trim_if(text, boost::is_any_of(" +"));
+    double gain_db = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), gain_db);
+    if (error != std::errc{} || end != text.data() + text.size() || !(std::abs(gain_db) <= 120))
+        throw InputError(std::format("'{}' is not a gain in dB, such as 6 or 6dB", typed));
+    return 100 * std::pow(10, gain_db / 20);
+}
+
+bool is_yes(const std::string& typed) {
+    const auto word = boost::to_lower_copy(typed);
+    if (std::set<std::string>{"1", "1.0", "auto", "true", "x", "y", "yes"}.contains(word)) return true;
+    if (std::set<std::string>{"0", "0.0", "false", "manual", "n", "no"}.contains(word)) return false;
+    throw InputError(std::format("'{}' is not yes or no", typed));
+}
+
+using Read = void (*)(const std::string& text, ManifestRow& row);
+
+const std::map<std::string, Read>& readers() {
+    static const std::map<std::string, Read> by_column{
+        {"file",
+         [](const std::string& text, ManifestRow& row) { row.file = boost::replace_all_copy(text, "\\", "/"); }},
+        {"class", [](const std::string& text, ManifestRow& row) { row.class_name = composed(text); }},
+        {"scene", [](const std::string& text, ManifestRow& row) { row.scene = composed(text); }},
+        {"light", [](const std::string& text, ManifestRow& row) { row.light = composed(text); }},
+        {"shutter", [](const std::string& text, ManifestRow& row) { row.exposure.shutter_s = parse_shutter_s(text); }},
+        {"iso", [](const std::string& text, ManifestRow& row) { row.exposure.iso = parse_iso(text); }},
+        {"gain", [](const std::string& text, ManifestRow& row) { row.exposure.iso = iso_of_gain(text); }},
+        {"aperture", [](const std::string& text, ManifestRow& row) { row.exposure.f_number = parse_f_number(text); }},
+        {"auto", [](const std::string& text, ManifestRow& row) { row.is_auto = is_yes(text); }}};
+    return by_column;
+}
+
+/// "Gain (dB)" is "gain".
+std::string column_name(const std::string& heading) {
+    static const std::map<std::string, std::string> aliases{{"filename", "file"}, {"path", "file"},
+                                                            {"label", "class"},   {"shutters", "shutter"},
+                                                            {"gaindb", "gain"},   {"fnumber", "aperture"}};
+    auto name = boost::to_lower_copy(heading);
+    std::erase_if(name, boost::is_any_of(" _-()[]\u00A0"));
+    return aliases.contains(name) ? aliases.at(name) : name;
+}
+
+bool is_heading(const CsvRow& row) {
+    return row.fields.size() > 1 &&
+           std::ranges::any_of(row.fields, [](const auto& field) { return column_name(field) == "file"; });
+}
+
+/// Other columns are the user's own, unless they look like ours: passing over a misspelt one would lose its values.
+std::vector<std::string> columns_of(const CsvRow& heading) {
+    std::vector<std::string> columns;
+    for (const auto& field : heading.fields) {
+        auto name = column_name(field);
+        const bool is_ours = readers().contains(name);
+        for (const auto& [known, read] : readers()) {
+            if (!is_ours && (edit_distance(name, known) <= known.size() / 5 || name == known + 's'))
+                throw InputError(unknown_name("column", field, {known}));
+        }
+        if (is_ours && std::ranges::count(columns, name) > 0)
+            throw InputError(std::format("two columns are '{}'", name));
+        columns.push_back(is_ours ? std::move(name) : "");
+    }
+    return columns;
+}
+
+ManifestRow read_row(const CsvRow& cells, const std::vector<std::string>& columns, bool has_decimal_commas) {
+    ManifestRow row{.line = cells.line};
+    for (std::size_t index = 0; index < cells.fields.size(); ++index) {
+        auto text = cells.fields[index];
+        if (index >= columns.size() && !text.empty())
+            throw InputError("there are more values than columns; put a value that has a comma in quotes");
+        if (text.empty() || columns[index].empty()) continue;
+        const auto& column = columns[index];
+        const bool is_decimal = column == "shutter" || column == "gain" || column == "aperture";
+        if (has_decimal_commas && is_decimal) std::ranges::replace(text, ',', '.');
+        if ((column == "iso" || column == "gain") && !std::isnan(row.exposure.iso))
+            throw InputError("give iso or gain, not both");
+        try {
+            readers().at(column)(text, row);
+        } catch (const InputError& error) {
+            throw InputError(std::format("{}: {}", column, error.what()));
+        }
+    }
+    if (row.file.empty()) throw InputError("the file is missing");
+    return row;
+}
+
+}  // namespace
+
+std::vector<ManifestRow> read_manifest(const std::filesystem::path& file) {
+    const auto text = read_text(file, manifest_limit_bytes);
+    int line = 1;
+    try {
+        for (const char separator : {',', ';', '\t'}) {
+            const auto table = parse_csv(text, separator);
+            const auto heading = std::ranges::find_if(table, is_heading);
+            if (heading == table.end()) continue;
+            line = heading->line;
+            const auto columns = columns_of(*heading);
+            std::vector<ManifestRow> rows;
+            for (auto cells = heading + 1; cells != table.end(); ++cells) {
+                line = cells->line;
+                rows.push_back(read_row(*cells, columns, separator == ';'));
+            }
+            if (rows.empty()) throw InputError("it lists no files");
+            return rows;
+        }
+        throw InputError("it needs a heading such as file,class,scene,light,shutter,iso,aperture,auto");
+    } catch (const InputError& error) {
+        throw InputError(std::format("{}:{}: {}", file.string(), line, error.what()));
+    }
+}
+
+}  // namespace bracket
