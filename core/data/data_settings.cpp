@@ -85,6 +85,15 @@ std::size_t drop_lacking(Listing& listing, Setting& required) {
     return dropped;
 }
 
+std::vector<std::vector<std::string>> files_by_scene(const Listing& listing) {
+    std::vector<std::vector<std::string>> scenes;
+    for (const auto& [id, scene] : listing.scenes) {
+        auto& files = scenes.emplace_back();
+        for (const auto& capture : scene.takes | std::views::values | std::views::join) files.push_back(capture.file);
+    }
+    return scenes;
+}
+
 void hash_photographs(const Listing& listing, Dataset& dataset) {
     std::vector<Photo> photographs;
     for (const auto& [id, scene] : listing.scenes) {
@@ -104,6 +113,7 @@ DataSettings::DataSettings(Setting& scenario) : data_(&scenario.at("data")), exp
     auto& data = *data_;
     kind_ = data.get_choice("kind", kind_, {"simulated", "photos", "imagenet-es", "imagenet-es-diverse", "brackets"});
     origin_ = data.find("generate");
+    if (kind_ != Kind::simulated && data.find("path") != nullptr) origin_ = nullptr;  // Such as its own export.
     if (origin_ != nullptr && data.find("path") != nullptr) origin_->fail("give either this or data.path");
     if (origin_ != nullptr && kind_ != Kind::simulated)
         origin_->fail("generated scenes take a simulated camera to see");
@@ -118,8 +128,10 @@ DataSettings::DataSettings(Setting& scenario) : data_(&scenario.at("data")), exp
     accepts_partial_ = data.get("partial", false).flag();
     lights_ = read_lights(data.find("lights"));
     if (const auto* limit = data.find("limit")) limit_ = limit->integer({.low = 1});
-    if (const auto* bits = data.find("bits")) bits_ = bits->integer({.low = 8, .high = 16});
-    if (const auto* linear = data.find("linear")) is_linear_ = linear->flag();
+    if (const auto* bits = data.find("bits")) unlisted_.coding.bits = bits->integer({.low = 8, .high = 16});
+    if (const auto* linear = data.find("linear")) unlisted_.coding.is_linear = linear->flag();
+    if (kind_ == Kind::simulated && (unlisted_.coding.bits || unlisted_.coding.is_linear))
+        data.fail("`bits` and `linear` are for recorded data; the simulator takes 16-bit scenes at their full range");
     if (kind_ == Kind::imagenet_es_diverse) split_ = "diverse";
     if (const auto* split = data.find("split")) {
         const auto& name = split->choice({"test", "val", "diverse"});
@@ -237,6 +249,8 @@ std::pair<Dataset, Labels> DataSettings::open() const {
     const auto class_of_folder = origin_->blame([&] { return classes_of_folders(labels.classes, folders); });
 
     auto dataset = unlisted_;
+    const auto whole_dataset =
+        dataset.studio || is_imagenet_es() ? std::vector<std::vector<std::string>>{} : files_by_scene(listing);
     if (!dataset.studio) {
         const auto offered = listing.exposures.size();
         if (offered > 0) listing.exposures = chosen_exposures(std::move(listing.exposures), *exposures_);
@@ -269,8 +283,8 @@ std::pair<Dataset, Labels> DataSettings::open() const {
     if (!dataset.studio) {
         Recording recording{.files = listing.files};
         for (auto& [id, scene] : listing.scenes) recording.scenes[id] = std::move(scene.takes);
-        recording.hash();
-        if (!is_imagenet_es()) recording.settle_coding(bits_, is_linear_);
+        recording.examine(whole_dataset, dataset.coding);
+        recording.tell_of_spare_takes();
         dataset.recording = std::make_shared<const Recording>(std::move(recording));
     }
     return {std::move(dataset), std::move(labels)};

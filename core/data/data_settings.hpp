@@ -36,8 +36,6 @@ private:
     Setting* exposures_;
     std::vector<std::string> lights_;  // As typed; empty for all.
     std::string split_;
-    std::optional<int> bits_;
-    bool is_linear_ = false;
     bool accepts_partial_ = false;
     int generated_ = 0;
     int limit_ = 0;

@@ -14,14 +14,18 @@ std::unique_ptr<Camera> Dataset::camera(const Photo& scene, const std::string& l
     return studio ? simulated_camera(*studio, studio_key, scene, light) : recording->camera(scene.id, light);
 }
 
-int Dataset::auto_shot_count() const {
-    if (!recording) return 1;
-    auto fewest = std::numeric_limits<std::ptrdiff_t>::max();
-    for (const auto& [id, takes] : recording->scenes) {
-        for (const auto& [light, all] : takes)
-            fewest = std::min(fewest, std::ranges::count(all, true, &Capture::is_auto));
+int Dataset::auto_shot_count() const { return recording ? std::max(recording->auto_shot_counts().first, 1) : 1; }
+
+std::set<Hash> Dataset::pictures() const {
+    std::set<Hash> contents;
+    for (const auto& scene : scenes) {
+        if (studio || !scene.file.empty()) contents.insert(scene.content);
+        if (studio) continue;
+        for (const auto& [light, captures] : recording->scenes.at(scene.id)) {
+            for (const auto& capture : captures) contents.insert(capture.content);
+        }
     }
-    return std::max(static_cast<int>(fewest), 1);
+    return contents;
 }
 
 Hash Dataset::hash(const std::string& light) const {

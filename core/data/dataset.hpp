@@ -2,6 +2,7 @@
 
 #include <limits>
 #include <memory>
+#include <set>
 
 #include "core/data/classes.hpp"
 #include "core/data/photos.hpp"
@@ -27,11 +28,15 @@ struct Dataset {
     double shot_overhead_s = std::numeric_limits<double>::quiet_NaN();
     std::filesystem::path source;  ///< its own photographs for source statistics, if it should have some
 
+    DeclaredCoding coding;
+
     /// A recorded scene may have been taken under only some of the lights.
     [[nodiscard]] bool has(const Photo& scene, const std::string& light) const;
     [[nodiscard]] std::unique_ptr<Camera> camera(const Photo& scene, const std::string& light) const;
     /// How many auto shots every recorded episode has, and at least 1.
     [[nodiscard]] int auto_shot_count() const;
+    /// The content of every file that it is made of.
+    [[nodiscard]] std::set<Hash> pictures() const;
     /// Of all that decides the episodes under one light. No path goes into it.
     [[nodiscard]] Hash hash(const std::string& light) const;
 };

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "core/data/text.hpp"
+#include "core/store/progress.hpp"
 #include "sensors/base/error.hpp"
 
 namespace bracket {
@@ -41,9 +42,9 @@ const std::map<std::string, Read>& readers() {
     static const std::map<std::string, Read> by_column{
         {"file",
          [](const std::string& text, ManifestRow& row) { row.file = boost::replace_all_copy(text, "\\", "/"); }},
-        {"class", [](const std::string& text, ManifestRow& row) { row.class_name = composed(text); }},
-        {"scene", [](const std::string& text, ManifestRow& row) { row.scene = composed(text); }},
-        {"light", [](const std::string& text, ManifestRow& row) { row.light = composed(text); }},
+        {"class", [](const std::string& text, ManifestRow& row) { row.class_name = text; }},
+        {"scene", [](const std::string& text, ManifestRow& row) { row.scene = text; }},
+        {"light", [](const std::string& text, ManifestRow& row) { row.light = text; }},
         {"shutter", [](const std::string& text, ManifestRow& row) { row.exposure.shutter_s = parse_shutter_s(text); }},
         {"iso", [](const std::string& text, ManifestRow& row) { row.exposure.iso = parse_iso(text); }},
         {"gain", [](const std::string& text, ManifestRow& row) { row.exposure.iso = iso_of_gain(text); }},
@@ -54,9 +55,11 @@ const std::map<std::string, Read>& readers() {
 
 /// "Gain (dB)" is "gain".
 std::string column_name(const std::string& heading) {
-    static const std::map<std::string, std::string> aliases{{"filename", "file"}, {"path", "file"},
-                                                            {"label", "class"},   {"shutters", "shutter"},
-                                                            {"gaindb", "gain"},   {"fnumber", "aperture"}};
+    static const std::map<std::string, std::string> aliases{
+        {"filename", "file"},        {"filepath", "file"},        {"path", "file"},      {"label", "class"},
+        {"classname", "class"},      {"sceneid", "scene"},        {"lighting", "light"}, {"shutters", "shutter"},
+        {"shutterspeed", "shutter"}, {"exposuretime", "shutter"}, {"isospeed", "iso"},   {"gaindb", "gain"},
+        {"fnumber", "aperture"},     {"fstop", "aperture"},       {"isauto", "auto"}};
     auto name = boost::to_lower_copy(heading);
     std::erase_if(name, boost::is_any_of(" _-()[]\u00A0"));
     return aliases.contains(name) ? aliases.at(name) : name;
@@ -69,19 +72,40 @@ bool is_heading(const CsvRow& row) {
 
 /// Other columns are the user's own, unless they look like ours: passing over a misspelt one would lose its values.
 std::vector<std::string> columns_of(const CsvRow& heading) {
-    std::vector<std::string> columns;
-    for (const auto& field : heading.fields) {
-        auto name = column_name(field);
-        const bool is_ours = readers().contains(name);
-        for (const auto& [known, read] : readers()) {
-            if (!is_ours && (edit_distance(name, known) <= known.size() / 5 || name == known + 's'))
-                throw InputError(unknown_name("column", field, {known}));
-        }
-        if (is_ours && std::ranges::count(columns, name) > 0)
+    std::vector<std::string> columns(heading.fields.size());
+    std::ranges::transform(heading.fields, columns.begin(), column_name);
+    std::vector<std::string> others;
+    for (std::size_t index = 0; index < columns.size(); ++index) {
+        auto& name = columns[index];
+        if (readers().contains(name) && std::ranges::count(columns, name) > 1)
             throw InputError(std::format("two columns are '{}'", name));
-        columns.push_back(is_ours ? std::move(name) : "");
+        if (readers().contains(name) || name.empty()) continue;
+        for (const auto& [known, read] : readers()) {
+            if (std::ranges::count(columns, known) == 0 &&
+                (edit_distance(name, known) <= known.size() / 5 || boost::contains(name, known)))
+                throw InputError(std::format("unknown column '{}'; did you mean '{}'? If not, rename it",
+                                             heading.fields[index], known));
+        }
+        others.push_back(heading.fields[index]);
+        name.clear();
     }
+    if (!others.empty()) tell("note: passed over these columns of the manifest: " + join(others));
     return columns;
+}
+
+/// As pandas, R and people write a number that they do not have.
+bool is_missing(const std::string& text) {
+    return std::set<std::string>{"-", "n/a", "na", "nan", "none"}.contains(boost::to_lower_copy(text));
+}
+
+/// "Day" and "day" may be one light or two, and a guess would split or join scenes.
+void refuse_respelling(const ManifestRow& row, std::map<std::string, std::string>& spellings) {
+    for (const auto& name :
+         {"class '" + row.class_name, "light '" + row.light, "scene '" + row.class_name + '/' + row.scene}) {
+        const auto& first = spellings.try_emplace(boost::to_lower_copy(name), name).first->second;
+        if (first != name)
+            throw InputError(std::format("the {}' differs only in case from the {}' above", name, first));
+    }
 }
 
 ManifestRow read_row(const CsvRow& cells, const std::vector<std::string>& columns, bool has_decimal_commas) {
@@ -92,7 +116,11 @@ ManifestRow read_row(const CsvRow& cells, const std::vector<std::string>& column
             throw InputError("there are more values than columns; put a value that has a comma in quotes");
         if (text.empty() || columns[index].empty()) continue;
         const auto& column = columns[index];
+        if (column != "file") text = boost::trim_copy(in_plain_letters(text));
         const bool is_decimal = column == "shutter" || column == "gain" || column == "aperture";
+        if (text.empty() || ((is_decimal || column == "iso") && is_missing(text))) continue;
+        if (column == "iso" && text.size() > 4 && text.size() < 8 && text[text.size() - 4] == '.')
+            throw InputError(std::format("iso: '{}' may have a point between thousands; write a whole number", text));
         if (has_decimal_commas && is_decimal) std::ranges::replace(text, ',', '.');
         if ((column == "iso" || column == "gain") && !std::isnan(row.exposure.iso))
             throw InputError("give iso or gain, not both");
@@ -119,9 +147,10 @@ std::vector<ManifestRow> read_manifest(const std::filesystem::path& file) {
             line = heading->line;
             const auto columns = columns_of(*heading);
             std::vector<ManifestRow> rows;
+            std::map<std::string, std::string> spellings;
             for (auto cells = heading + 1; cells != table.end(); ++cells) {
                 line = cells->line;
-                rows.push_back(read_row(*cells, columns, separator == ';'));
+                refuse_respelling(rows.emplace_back(read_row(*cells, columns, separator == ';')), spellings);
             }
             if (rows.empty()) throw InputError("it lists no files");
             return rows;

@@ -1,18 +1,12 @@
 #include "core/data/recording.hpp"
 
-#include <opencv2/core.hpp>
-
 #include <algorithm>
-#include <bit>
 #include <format>
 #include <ranges>
 
 #include "core/store/code_version.hpp"
-#include "core/store/parallel.hpp"
 #include "core/store/progress.hpp"
-#include "core/store/shelf.hpp"
 #include "sensors/base/error.hpp"
-#include "sensors/io/files.hpp"
 #include "sensors/io/raw.hpp"
 
 namespace bracket {
@@ -83,72 +77,54 @@ private:
 
 auto captures_of(Takes& takes) { return takes | std::views::values | std::views::join; }
 
-bool may_have_sixteen_bits(const Capture& capture) {
-    const auto extension = extension_of(capture.file);
-    return !is_raw_name(capture.file) && !extension.starts_with(".j") && extension != ".webp" && extension != ".bmp";
-}
-
-/// The largest value in each 16-bit file, by content.
-std::map<Hash, unsigned> peaks_of(const FileTree& files, const std::vector<const Capture*>& captures) {
-    Shelf shelf("hashes", hash_of("peaks", std::filesystem::absolute(files.root()).string()));
-    auto unknown = captures;
-    std::erase_if(unknown, [&](const Capture* capture) { return shelf.find(capture->content) != nullptr; });
-    std::vector<double> found(unknown.size());
-    parallel_for(unknown.size(), thread_count(), [&](std::size_t index) {
-        const auto rgb = decode_rgb(files.read(unknown[index]->file), files.root() / unknown[index]->file);
-        if (rgb.depth() == CV_16U) found[index] = cv::norm(rgb, cv::NORM_INF);
-    });
-    for (std::size_t index = 0; index < unknown.size(); ++index)
-        shelf.put(unknown[index]->content, std::format("{}", found[index]));
-    shelf.save();
-    std::map<Hash, unsigned> peaks;
-    for (const auto* capture : captures) {
-        if (const auto peak = std::stoul(*shelf.find(capture->content)); peak > 0) peaks[capture->content] = peak;
-    }
-    return peaks;
-}
-
-int bits_to_hold(unsigned value) { return std::max(10, static_cast<int>(std::bit_width(value) + 1) / 2 * 2); }
-
 }  // namespace
 
-void Recording::hash() {
+void Recording::examine(const std::vector<std::vector<std::string>>& whole_dataset, const DeclaredCoding& declared) {
     std::vector<std::string> names;
     for (auto& [id, takes] : scenes) {
         for (const auto& capture : captures_of(takes)) names.push_back(capture.file);
     }
     const auto contents = files.hashes(names);
+    const auto codings =
+        whole_dataset.empty() ? std::map<std::string, Coding>{} : find_codings(files, whole_dataset, names, declared);
     for (auto next = contents.begin(); auto& [id, takes] : scenes) {
-        for (auto& capture : captures_of(takes)) capture.content = *next++;
+        for (auto& capture : captures_of(takes)) {
+            capture.content = *next++;
+            if (codings.contains(capture.file)) capture.coding = codings.at(capture.file);
+        }
     }
 }
 
-void Recording::settle_coding(std::optional<int> bits, bool is_linear) {
-    std::vector<const Capture*> candidates;
-    for (auto& [id, takes] : scenes) {
-        for (const auto& capture : captures_of(takes)) {
-            if (may_have_sixteen_bits(capture)) candidates.push_back(&capture);
+std::pair<int, int> Recording::auto_shot_counts() const {
+    std::pair counts(std::numeric_limits<int>::max(), 0);
+    for (const auto& [id, takes] : scenes) {
+        for (const auto& [light, captures] : takes) {
+            const auto count = static_cast<int>(std::ranges::count(captures, true, &Capture::is_auto));
+            counts = {std::min(counts.first, count), std::max(counts.second, count)};
         }
     }
-    const auto peaks = peaks_of(files, candidates);
-    if (peaks.empty()) return;
-    const int usual = bits_to_hold(std::ranges::max(peaks | std::views::values));
-    if (!bits && usual < 16)
-        tell(std::format("note: the 16-bit files use {} bits; set data.bits if that is wrong", usual));
-    for (auto& [id, takes] : scenes) {
-        unsigned peak = 0;
-        for (const auto& capture : captures_of(takes)) {
-            if (!peaks.contains(capture.content)) continue;
-            peak = std::max(peak, peaks.at(capture.content));
-            if (bits && peak >> *bits != 0) {
-                throw InputError(std::format("{} has the value {}, which needs more than data.bits = {}",
-                                             (files.root() / capture.file).string(), peak, *bits));
+    return counts;
+}
+
+void Recording::tell_of_spare_takes() const {
+    if (const auto [fewest, most] = auto_shot_counts(); most > std::max(fewest, 1)) {
+        tell(std::format(
+            "note: episodes have {} to {} auto shots, so only the first {} of each is scored, unless `repeats` is set",
+            fewest, most, std::max(fewest, 1)));
+    }
+    for (const auto& [id, takes] : scenes) {
+        for (const auto& [light, captures] : takes) {
+            for (auto capture = captures.begin(); capture != captures.end(); ++capture) {
+                const auto twin = std::find_if(capture + 1, captures.end(), [&](const Capture& other) {
+                    return !other.is_auto && other.exposure == capture->exposure;
+                });
+                if (capture->is_auto || twin == captures.end()) continue;
+                tell(
+                    std::format("warning: {} and {} have the same scene, light and exposure. Only the first of such "
+                                "captures is used, and each further repeat takes the next",
+                                capture->file, twin->file));
+                return;
             }
-        }
-        const bool clips = peak == (1U << bits_to_hold(peak)) - 1;
-        for (auto& capture : captures_of(takes)) {
-            if (peaks.contains(capture.content))
-                capture.coding = {.bits = bits.value_or(clips ? bits_to_hold(peak) : usual), .is_linear = is_linear};
         }
     }
 }

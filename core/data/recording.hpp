@@ -2,10 +2,9 @@
 
 #include <map>
 #include <memory>
-#include <optional>
 
+#include "core/data/bit_depth.hpp"
 #include "core/data/camera.hpp"
-#include "core/store/file_tree.hpp"
 
 namespace bracket {
 
@@ -26,13 +25,14 @@ struct Recording {
     FileTree files;
     std::map<std::string, Takes> scenes;
 
-    /// Sets the `content` of every capture.
-    void hash();
+    /// Sets the `content` and `coding` of every capture. The coding must not depend on which scenes and lights a run
+    /// takes, so it is found from the files of each scene in the whole dataset; or not at all, if none are given.
+    void examine(const std::vector<std::vector<std::string>>& whole_dataset, const DeclaredCoding& declared);
 
-    /// Sets the `coding` of the 16-bit captures. Unless `bits` says, they use the fewest of 10, 12, 14 or 16 bits that
-    /// hold the largest value in any of them, since one file alone may just be dark. A scene that clips at the top of
-    /// fewer bits has those.
-    void settle_coding(std::optional<int> bits, bool is_linear);
+    /// The fewest and the most that an episode has.
+    [[nodiscard]] std::pair<int, int> auto_shot_counts() const;
+    /// Says so if there are captures that only further repeats would use.
+    void tell_of_spare_takes() const;
 
     /// The recording must outlive it.
     [[nodiscard]] std::unique_ptr<Camera> camera(const std::string& scene, const std::string& light) const;

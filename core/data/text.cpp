@@ -12,6 +12,17 @@
 #include "sensors/io/files.hpp"
 
 namespace bracket {
+namespace {
+
+std::string normalised(const std::string& text, const icu::Normalizer2* (*form)(UErrorCode&)) {
+    UErrorCode status = U_ZERO_ERROR;
+    std::string result;
+    icu::StringByteSink sink(&result);
+    form(status)->normalizeUTF8(0, text, sink, nullptr, status);
+    return result;
+}
+
+}  // namespace
 
 std::string read_text(const std::filesystem::path& file, std::size_t limit_bytes) {
     auto text = read_file(file, limit_bytes);
@@ -24,13 +35,8 @@ std::string read_text(const std::filesystem::path& file, std::size_t limit_bytes
     return text;
 }
 
-std::string composed(const std::string& text) {
-    UErrorCode status = U_ZERO_ERROR;
-    std::string result;
-    icu::StringByteSink sink(&result);
-    icu::Normalizer2::getNFCInstance(status)->normalizeUTF8(0, text, sink, nullptr, status);
-    return result;
-}
+std::string composed(const std::string& text) { return normalised(text, icu::Normalizer2::getNFCInstance); }
+std::string in_plain_letters(const std::string& text) { return normalised(text, icu::Normalizer2::getNFKCInstance); }
 
 std::vector<CsvRow> parse_csv(std::string_view text, char separator) {
     std::vector<CsvRow> rows{{.line = 1, .fields = {""}}};

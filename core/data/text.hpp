@@ -12,6 +12,8 @@ std::string read_text(const std::filesystem::path& file, std::size_t limit_bytes
 
 /// Unicode's NFC. macOS stores an accent apart from its letter, and keyboards type them as one.
 std::string composed(const std::string& text);
+/// NFKC, which also makes no-break spaces and full-width letters ordinary ones.
+std::string in_plain_letters(const std::string& text);
 
 struct CsvRow {
     int line = 0;

@@ -24,18 +24,36 @@ constexpr const char* format_name = "bracket source statistics 1";
 
 std::string name_of(Pooling pooling) { return pooling == Pooling::pooled ? "pooled" : "per-token"; }
 
-std::vector<Photo> sample_photos(const FileTree& tree) {
-    auto photos = list_photos(tree);
-    std::ranges::sort(photos, {}, [](const Photo& photo) { return Random(sample_seed).at(photo.id).key(); });
-    photos.resize(std::min(photos.size(), sample_limit));
-    hash_photos(tree, photos);
-    std::ranges::sort(photos, {}, &Photo::content);
-    return photos;
-}
+/// Some photographs of a folder.
+struct Sample {
+    explicit Sample(const std::filesystem::path& folder, bool is_linear = false)
+        : tree(folder), photos(list_photos(tree)) {
+        std::ranges::sort(photos, {}, [](const Photo& photo) { return Random(sample_seed).at(photo.id).key(); });
+        photos.resize(std::min(photos.size(), sample_limit));
+        hash_photos(tree, photos);
+        std::ranges::sort(photos, {}, &Photo::content);
+        std::vector<std::string> names;
+        std::vector<std::vector<std::string>> scenes;
+        for (const auto& photo : photos) {
+            hashes.push_back(photo.content.hex());
+            scenes.push_back({names.emplace_back(photo.id)});
+        }
+        codings = find_codings(tree, scenes, names, {.is_linear = is_linear});
+    }
 
-Moments measure(Encoder& encoder, const FileTree& tree, const std::vector<Photo>& photos,
-                const std::shared_ptr<const Probe>& probe) {
-    Progress progress("Source statistics", "views", std::ssize(photos) * views_per_photo);
+    [[nodiscard]] Image read(const Photo& photo) const {
+        return decode_image(tree.read(photo.id), photo.file,
+                            codings.contains(photo.id) ? codings.at(photo.id) : Coding{});
+    }
+
+    FileTree tree;
+    std::vector<Photo> photos;
+    std::vector<std::string> hashes;
+    std::map<std::string, Coding> codings;
+};
+
+Moments measure(Encoder& encoder, const Sample& sample, const std::shared_ptr<const Probe>& probe) {
+    Progress progress("Source statistics", "views", std::ssize(sample.photos) * views_per_photo);
     MomentSum sum;
     std::deque<std::future<Tensor>> in_flight;
     const auto collect_until = [&](int left) {
@@ -44,8 +62,8 @@ Moments measure(Encoder& encoder, const FileTree& tree, const std::vector<Photo>
             progress.advance();
         }
     };
-    for (const auto& photo : photos) {
-        ViewRecipe view{.render_frame = [image = decode_image(tree.read(photo.id), photo.file)] { return image; },
+    for (const auto& photo : sample.photos) {
+        ViewRecipe view{.render_frame = [image = sample.read(photo)] { return image; },
                         .frame_random = Random(sample_seed).at(photo.content.hex())};
         std::vector<Encoder::Cut> cuts;
         for (; view.number < views_per_photo; ++view.number)
@@ -57,19 +75,17 @@ Moments measure(Encoder& encoder, const FileTree& tree, const std::vector<Photo>
     return sum.total();
 }
 
-TensorFile statistics_of(Encoder& encoder, const FileTree& tree, const std::vector<Photo>& photos, const Taps& taps,
-                         const Prompts& prompts) {
+TensorFile statistics_of(Encoder& encoder, const Sample& sample, const Taps& taps, const Prompts& prompts) {
     const auto& model = encoder.model();
     const auto probe = Probe::moments(taps, prompts);
-    std::vector<std::string> hashes(photos.size());
-    std::ranges::transform(photos, hashes.begin(), [](const Photo& photo) { return photo.content.hex(); });
+    auto key = hash_of(model.encoding_key(), code_version::frames, probe->key, sample.hashes);
+    for (const auto& [file, coding] : sample.codings) key = hash_of(key, coding.bits, coding.is_linear);
 
-    auto file = parse_safetensors(
-        cached("sources", hash_of(model.encoding_key(), code_version::frames, probe->key, hashes), [&] {
-            const auto [mean, variance] = measure(encoder, tree, photos, probe);
-            return to_safetensors(
-                {.tensors = {{"mean", mean}, {"variance", variance}, {"layers", at::tensor(taps.layers)}}});
-        }));
+    auto file = parse_safetensors(cached("sources", key, [&] {
+        const auto [mean, variance] = measure(encoder, sample, probe);
+        return to_safetensors(
+            {.tensors = {{"mean", mean}, {"variance", variance}, {"layers", at::tensor(taps.layers)}}});
+    }));
     if (!prompts.empty()) file.tensors["prompts"] = at::cat(prompts).detach();
     file.metadata = {{"format", format_name},
                      {"model", model.name()},
@@ -78,16 +94,17 @@ TensorFile statistics_of(Encoder& encoder, const FileTree& tree, const std::vect
                      {"pooling", name_of(taps.pooling)},
                      {"seed", std::to_string(sample_seed)},
                      {"views_per_photograph", std::to_string(views_per_photo)},
-                     {"photographs", join(hashes, " ")}};
+                     {"photographs", join(sample.hashes, " ")}};
     return file;
 }
 
-void refuse_shared(const std::set<std::string>& source_hashes, const std::vector<Photo>& scenes) {
-    for (const auto& scene : scenes) {
-        if (!source_hashes.contains(scene.content.hex())) continue;
-        throw InputError(std::format(
-            "they would include the scene {}, which the method is scored on; use other photographs", scene.id));
-    }
+void refuse_shared(const std::vector<std::string>& source_hashes, const Dataset& dataset) {
+    const std::set source(source_hashes.begin(), source_hashes.end());
+    const auto is_shared = [&](const Hash& content) { return source.contains(content.hex()); };
+    if (std::ranges::none_of(dataset.pictures(), is_shared)) return;
+    const auto scene = std::ranges::find_if(dataset.scenes, is_shared, &Photo::content);
+    throw InputError(std::format("they would include {}, which the method is scored on; use other photographs",
+                                 scene == dataset.scenes.end() ? "one of the captures" : "the scene " + scene->id));
 }
 
 /// Prompts come from a matrix product, whose last bits differ between machines.
@@ -98,7 +115,7 @@ bool same_prompts(const Tensor& stored, const Prompts& prompts) {
 }
 
 Source fitting_part(TensorFile file, const Model& model, const Taps& taps, const Prompts& prompts,
-                    const std::vector<Photo>& scenes) {
+                    const Dataset& dataset) {
     auto& facts = file.metadata;
     if (facts["format"] != format_name) throw InputError("`bracket stats` did not write this file");
     if (facts["model_hash"] != model.hash().hex()) {
@@ -113,7 +130,7 @@ Source fitting_part(TensorFile file, const Model& model, const Taps& taps, const
                                      name_of(taps.pooling)));
     }
     std::istringstream hashes(facts["photographs"]);
-    refuse_shared({std::istream_iterator<std::string>(hashes), {}}, scenes);
+    refuse_shared({std::istream_iterator<std::string>(hashes), {}}, dataset);
 
     const auto layers = file.tensors["layers"];
     const auto shape = model.shape();
@@ -142,22 +159,17 @@ Source fitting_part(TensorFile file, const Model& model, const Taps& taps, const
 
 TensorFile source_statistics(Encoder& encoder, const std::filesystem::path& folder, const Taps& taps,
                              const Prompts& prompts) {
-    const FileTree tree(folder);
-    return statistics_of(encoder, tree, sample_photos(tree), taps, prompts);
+    return statistics_of(encoder, Sample(folder), taps, prompts);
 }
 
 Source load_source(Encoder& encoder, const std::filesystem::path& from, const Taps& taps, const Prompts& prompts,
-                   const std::vector<Photo>& scenes) {
+                   const Dataset& dataset) {
     try {
         if (!FileTree::exists(from))
-            return fitting_part(read_tensor_file(from), encoder.model(), taps, prompts, scenes);
-        const FileTree tree(from);
-        const auto photos = sample_photos(tree);
-        std::set<std::string> hashes;
-        for (const auto& photo : photos) hashes.insert(photo.content.hex());
-        refuse_shared(hashes, scenes);  // Before the work, not after it.
-        return fitting_part(statistics_of(encoder, tree, photos, taps, prompts), encoder.model(), taps, prompts,
-                            scenes);
+            return fitting_part(read_tensor_file(from), encoder.model(), taps, prompts, dataset);
+        const Sample sample(from, dataset.coding.is_linear);
+        refuse_shared(sample.hashes, dataset);  // Before the work, not after it.
+        return fitting_part(statistics_of(encoder, sample, taps, prompts), encoder.model(), taps, prompts, dataset);
     } catch (const InputError& error) {
         throw InputError(std::format("cannot use source statistics from {}: {}", from.string(), error.what()));
     }

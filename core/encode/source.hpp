@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/data/photos.hpp"
+#include "core/data/dataset.hpp"
 #include "core/encode/encoder.hpp"
 #include "core/model/safetensors.hpp"
 
@@ -11,8 +11,8 @@ TensorFile source_statistics(Encoder& encoder, const std::filesystem::path& fold
                              const Prompts& prompts);
 
 /// From a folder of photographs, or a file of `source_statistics`. Throws InputError if the statistics are of another
-/// model, other prompts, layers or pooling, or were taken from one of the `scenes`.
+/// model, other prompts, layers or pooling, or were taken from a picture of the dataset.
 Source load_source(Encoder& encoder, const std::filesystem::path& from, const Taps& taps, const Prompts& prompts,
-                   const std::vector<Photo>& scenes);
+                   const Dataset& dataset);
 
 }  // namespace bracket

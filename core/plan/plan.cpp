@@ -66,6 +66,8 @@ Plan make_plan(const Scenario& scenario, Dataset dataset, const Classes& classes
     if (plan.model->shape().has_text_tower()) warn_of_twins(classes);
     for (const auto& light : plan.dataset.lights) plan.data_by_light[light] = plan.dataset.hash(light);
 
+    plan.pictures = hash_of(plan.dataset.pictures());
+
     auto shared = hash_of(code_version::harness, plan.seed, plan.model->hash());
     for (const auto& [id, name] : classes) shared = hash_of(shared, id, name);
     plan.conditions = hash_of(shared, plan.model->backend().precision(), plan.data_hash());

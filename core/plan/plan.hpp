@@ -27,6 +27,7 @@ struct Plan {
     const Model* model = nullptr;
     std::shared_ptr<Encoder> encoder;  ///< which keeps the model alive
     std::map<std::string, Hash> data_by_light;
+    Hash pictures;    ///< of the data's files alone, so it stays the same from one Bracket to the next
     Hash conditions;  ///< of all that its runs share
     std::vector<Run> runs;
 

@@ -16,9 +16,11 @@ void Planner::for_each_plan(const Visit& visit, const Substitute& substitute) {
             encoder_ = load_encoder(model, backend);
         }
         const auto& [dataset, labels] = data_;
+        auto pinned = placement_.pinned_sources;
+        if (!pinned.empty()) pinned /= hash_of(scenario.swept().values).hex();
         visit(scenario,
               make_plan(scenario, dataset, labels.classes, substitute ? substitute(scenario, encoder_) : encoder_,
-                        placement_.pinned_sources),
+                        pinned),
               labels);
     }
 }

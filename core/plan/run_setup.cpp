@@ -68,7 +68,7 @@ public:
             const auto tensors = read_tensor_file(pinned).tensors;
             loaded.moments = {.mean = tensors.at("mean"), .variance = tensors.at("variance")};
         } else {
-            loaded = load_source(*plan_->encoder, from, taps, visual_prompts, plan_->dataset.scenes);
+            loaded = load_source(*plan_->encoder, from, taps, visual_prompts, plan_->dataset);
             const Tensors tensors{{"mean", loaded.moments.mean}, {"variance", loaded.moments.variance}};
             if (!pinned_sources_.empty()) write_file(pinned, to_safetensors({.tensors = tensors}));
         }

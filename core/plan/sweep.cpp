@@ -45,7 +45,7 @@ std::vector<Axis> read_axes(Setting& sweep, const std::vector<std::string>& assi
     collect_axes(sweep, "", axes);
     for (const auto& assignment : assignments) {
         const auto fixed = plain_key(assignment.substr(0, assignment.find('=')));
-        std::erase_if(axes, [&](const Axis& axis) { return plain_key(axis.key) == fixed; });
+        std::erase_if(axes, [&](const Axis& axis) { return (plain_key(axis.key) + '.').starts_with(fixed + '.'); });
     }
     double points = 1;
     for (const auto& axis : axes) points *= static_cast<double>(axis.values.size());

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/report/check.hpp"
+#include "core/store/hash.hpp"
 
 namespace bracket {
 namespace {
@@ -65,7 +66,64 @@ std::string obstacle(const RunResults& before, const RunResults& now, const Pair
     if (now.class_ids != before.class_ids) return "other classes";
     if (pairing.episodes < before.scene.size())
         return std::format("a subset: {} of {} episodes", pairing.episodes, before.scene.size());
-    return {};
+    if (now.data_hash != before.data_hash) return "other data: " + now.dataset;
+    if (now.studio != before.studio) return "other data: another camera or rig";
+    const auto exposures = [](const RunResults& run) { return hash_of(run.isos, run.shutters_s, run.apertures); };
+    return exposures(now) == exposures(before) ? "" : "other data: other exposures";
+}
+
+void compare(Check& check, const RunResults& before, const RunResults& now) {
+    const Pairing pairing(before, now);
+    const double accuracy_before = pairing.accuracy(&Pairing::Scene::right_before);
+    const double accuracy_now = pairing.accuracy(&Pairing::Scene::right_now);
+    const bool is_exact = now.seed == before.seed && now.device == before.device && now.precision == before.precision;
+    const double tolerance = is_exact ? 0 : pairing.chance_loss();
+    const bool is_worse = accuracy_now < accuracy_before - tolerance - 1e-9;
+    auto verdict = obstacle(before, now, pairing);
+    check.passed &= verdict.empty() && !is_worse;
+    if (verdict.empty() && is_worse) verdict = "regression";
+    if (verdict.empty()) verdict = pairing.changed + pairing.lost + pairing.gained == 0 ? "same" : "changed";
+    check.table.rows.push_back({before.name, accuracy_before, accuracy_now, accuracy_now - accuracy_before, tolerance,
+                                pairing.changed, pairing.lost, pairing.gained, verdict});
+}
+
+void compare_all(Check& check, const std::vector<RunResults>& earlier, const std::vector<RunResults>& runs) {
+    const auto accuracy = [](const RunResults& run) { return Pairing(run, run).accuracy(&Pairing::Scene::right_now); };
+    for (const auto& before : earlier) {
+        for (const auto& now : runs) {
+            if (now.name == before.name) compare(check, before, now);
+        }
+        if (std::ranges::count(runs, before.name, &RunResults::name) > 0) continue;
+        check.table.rows.push_back({before.name, accuracy(before), {}, {}, {}, {}, {}, {}, "not run"});
+        check.passed = false;
+    }
+    for (const auto& now : runs) {
+        if (std::ranges::count(earlier, now.name, &RunResults::name) == 0)
+            check.table.rows.push_back({now.name, {}, accuracy(now), {}, {}, {}, {}, {}, "new"});
+    }
+}
+
+/// Surveys as runs in which each exposure is a further repeat.
+std::vector<RunResults> unrolled(const std::vector<RunResults>& surveys) {
+    auto runs = surveys;
+    for (std::size_t index = 0; index < runs.size(); ++index) {
+        const auto& survey = surveys[index];
+        auto& run = runs[index];
+        visit_episode_columns([](const char* /*name*/, auto& column) { column.clear(); }, run);
+        for (std::size_t row = 0; row < survey.by_exposure.size(); ++row) {
+            for (auto repeat = survey.repeat[row] * static_cast<int>(survey.isos.size());
+                 const int predicted : survey.by_exposure[row]) {
+                ++repeat;
+                if (predicted < 0) continue;
+                run.scene.push_back(survey.scene[row]);
+                run.light.push_back(survey.light[row]);
+                run.repeat.push_back(repeat);
+                run.label.push_back(survey.label[row]);
+                run.predicted.push_back(predicted);
+            }
+        }
+    }
+    return runs;
 }
 
 }  // namespace
@@ -88,40 +146,8 @@ Check check_against_earlier(const Results& results, const Results& earlier) {
                   "the tolerance is 0.",
                   "Otherwise it is the loss that a one-sided sign test over the scenes puts down to chance, at 5%."}},
         .passed = !earlier.runs.empty()};
-    for (const auto& before : earlier.runs) {
-        const auto now = std::ranges::find(results.runs, before.name, &RunResults::name);
-        if (now == results.runs.end()) {
-            check.table.rows.push_back({before.name,
-                                        Pairing(before, before).accuracy(&Pairing::Scene::right_before),
-                                        {},
-                                        {},
-                                        {},
-                                        {},
-                                        {},
-                                        {},
-                                        "not run"});
-            check.passed = false;
-            continue;
-        }
-        const Pairing pairing(before, *now);
-        const double accuracy_before = pairing.accuracy(&Pairing::Scene::right_before);
-        const double accuracy_now = pairing.accuracy(&Pairing::Scene::right_now);
-        const bool is_exact =
-            now->seed == before.seed && now->device == before.device && now->precision == before.precision;
-        const double tolerance = is_exact ? 0 : pairing.chance_loss();
-        const bool is_worse = accuracy_now < accuracy_before - tolerance - 1e-9;
-        auto verdict = obstacle(before, *now, pairing);
-        check.passed &= verdict.empty() && !is_worse;
-        if (verdict.empty() && is_worse) verdict = "regression";
-        if (verdict.empty()) verdict = pairing.changed + pairing.lost + pairing.gained == 0 ? "same" : "changed";
-        check.table.rows.push_back({before.name, accuracy_before, accuracy_now, accuracy_now - accuracy_before,
-                                    tolerance, pairing.changed, pairing.lost, pairing.gained, verdict});
-    }
-    for (const auto& run : results.runs) {
-        if (std::ranges::count(earlier.runs, run.name, &RunResults::name) == 0)
-            check.table.rows.push_back(
-                {run.name, {}, Pairing(run, run).accuracy(&Pairing::Scene::right_now), {}, {}, {}, {}, {}, "new"});
-    }
+    compare_all(check, earlier.runs, results.runs);
+    compare_all(check, unrolled(earlier.surveys), unrolled(results.surveys));
     return check;
 }
 

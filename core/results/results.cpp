@@ -35,6 +35,7 @@ void visit_attributes(Run& run, Visit visit) {
     visit("captures", run.captures);
     visit("dataset", run.dataset);
     visit("subset", run.subset);
+    visit("data_hash", run.data_hash);
     visit("studio", run.studio);
     visit("shot_overhead_s", run.shot_overhead_s);
     visit("conditions", run.conditions);
@@ -83,6 +84,7 @@ void check_shape(const RunResults& run) {
     require(std::ranges::all_of(run.label, within(0, classes)), "label");
     require(std::ranges::all_of(run.predicted, within(0, classes)), "predicted");
     for (const auto& row : run.kept) require(std::ranges::all_of(row, within(-1, std::ssize(run.isos) + 1)), "kept");
+    for (const auto& row : run.by_exposure) require(std::ranges::all_of(row, within(-1, classes)), "by_exposure");
     require(run.by_exposure.empty() ||
                 (run.by_exposure.size() == run.scene.size() && run.by_exposure.front().size() == run.isos.size()),
             "by_exposure");
@@ -194,7 +196,7 @@ void write_results(const fs::path& file, const Results& results) {
     write_file(file, bytes);
 }
 
-Results read_results(const fs::path& path) {
+Results read_results(const fs::path& path, bool may_be_shard) {
     const auto file = fs::is_directory(path) ? path / "results.h5" : path;
     if (!fs::is_regular_file(file)) throw InputError(std::format("there is no file {}", file.string()));
     const HighFive::SilenceHDF5 no_error_stack;
@@ -205,6 +207,7 @@ Results read_results(const fs::path& path) {
                 std::format("it has format {}, and this Bracket reads format {}", found, format_version));
         }
         const bool is_shard = in.hasAttribute("shards");
+        if (is_shard && !may_be_shard) throw std::runtime_error("it is one shard of a run; `bracket merge` joins them");
         return {.scenario = in.getAttribute("scenario").read<std::string>(),
                 .version = in.getAttribute("version").read<std::string>(),
                 .commit = in.getAttribute("commit").read<std::string>(),

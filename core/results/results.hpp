@@ -26,9 +26,10 @@ struct RunResults {
     std::string precision;
     int threads = 0;
     int batch = 0;
-    std::string captures;  ///< "simulated", "real", or "none" for plain photographs
-    std::string dataset;   ///< such as "ImageNet-ES", or the name of a user's folder
-    std::string subset;    ///< why this is not the whole dataset, or empty
+    std::string captures;   ///< "simulated", "real", or "none" for plain photographs
+    std::string dataset;    ///< such as "ImageNet-ES", or the name of a user's folder
+    std::string subset;     ///< why this is not the whole dataset, or empty
+    std::string data_hash;  ///< of the content of its pictures
     std::string studio;
     double shot_overhead_s = std::numeric_limits<double>::quiet_NaN();
     std::string conditions;  ///< a hash that runs share if they have the same model, data, lights, classes and seed
@@ -96,7 +97,8 @@ void visit_episode_columns(Visit visit, Runs&... runs) {
 void write_results(const std::filesystem::path& file, const Results& results);
 
 /// Takes the file or its folder. Throws InputError, naming it, if it is not a results file or is from a later Bracket.
-Results read_results(const std::filesystem::path& path);
+/// A shard has only some of the episodes, so it is refused unless it is asked for.
+Results read_results(const std::filesystem::path& path, bool may_be_shard = false);
 
 /// Writes FOLDER/results.h5, if there are any runs. If the file that was there has episodes that the new one lacks, it
 /// is kept in FOLDER/earlier/, and its path there is returned.

@@ -58,7 +58,7 @@ Results merge_shards(const fs::path& out) {
     std::erase_if(files, [](const fs::directory_entry& file) { return file.path().extension() != ".h5"; });
     if (files.empty()) throw InputError(std::format("{} holds no finished shards", out.string()));
     const int count =
-        read_results(std::ranges::max(files, {}, [](const auto& file) { return file.last_write_time(); })).shards;
+        read_results(std::ranges::max(files, {}, [](const auto& file) { return file.last_write_time(); }), true).shards;
 
     std::vector<std::string> missing;
     for (int index = 0; index < count; ++index) {
@@ -71,7 +71,7 @@ Results merge_shards(const fs::path& out) {
     Results merged;
     for (int index = 0; index < count; ++index) {
         const auto file = shard_file(out, index, count);
-        auto shard = read_results(file);
+        auto shard = read_results(file, true);
         if (shard.shard != index || shard.shards != count)
             throw std::runtime_error(std::format("{} holds the shard {}/{}", file.string(), shard.shard, shard.shards));
         if (index == 0) {

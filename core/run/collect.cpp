@@ -31,6 +31,7 @@ RunResults describe_run(const Scenario& scenario, const Plan& plan, const Run& r
                        .captures = plan.dataset.captures,
                        .dataset = plan.dataset.name,
                        .subset = plan.dataset.subset,
+                       .data_hash = plan.pictures.hex(),
                        .studio = plan.dataset.studio_values,
                        .shot_overhead_s = plan.dataset.shot_overhead_s,
                        .conditions = hash_of(plan.conditions, scenario.swept().values).hex(),

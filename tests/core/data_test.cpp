@@ -209,6 +209,10 @@ TEST_CASE("A manifest gives the same data however it is typed") {
                       ContainsSubstring("manifest.csv:3: ") && ContainsSubstring("a3.jpg is not there"));
     CHECK_THROWS_WITH(with(heading + "\na2.jpg,cat,a,1\na2.jpg,dog,b,1"), ContainsSubstring("listed twice"));
     CHECK_THROWS_WITH(with(heading + ",apperture\na2.jpg,cat,a,1,2"), ContainsSubstring("did you mean 'aperture'"));
+    CHECK_THROWS_WITH(with(heading + ",light_level\na2.jpg,cat,a,1,2"), ContainsSubstring("did you mean 'light'"));
+    CHECK_THROWS_WITH(with(heading + ",iso\na2.jpg,cat,a,1,1.600"), ContainsSubstring("between thousands"));
+    CHECK_THROWS_WITH(with(heading + "\na2.jpg,cat,a,1\nsub/b1.jpg,Cat,a,2"),
+                      ContainsSubstring("differs only in case"));
     CHECK_THROWS_WITH(with(heading + "\na2.jpg,cat,a,"), ContainsSubstring("a2.jpg has no shutter time"));
     CHECK_THROWS_WITH(with(heading + "\na2.jpg,caf\xE9,a,1"), ContainsSubstring("not UTF-8"));
 }
@@ -247,11 +251,20 @@ TEST_CASE("Twelve bits in sixteen fill the range, and a dark frame stays dark") 
         return std::pair(grey_level(dataset, 0, "default", shot), grey_level(dataset, 1, "default", shot));
     };
     CHECK(levels("") == std::pair(16, 204));
+    const auto one_sample = open("brackets", folder.path(), "limit = 1\nseed = 0").first;
+    const auto another = open("brackets", folder.path(), "limit = 1\nseed = 1").first;
+    for (const auto* sample : {&one_sample, &another})
+        CHECK(grey_level(*sample, 0, "default", {.exposure = sample->exposures.front()}) ==
+              (sample->scenes[0].id == "cat/a" ? 16 : 204));
     CHECK(levels("bits = 16") == std::pair(1, 13));
     CHECK(levels("linear = true") == std::pair(71, 231));  // sRGB's curve at 0.0628 and 0.8.
     CHECK_THROWS_WITH(levels("bits = 10"), ContainsSubstring("bright.tiff has the value 3276"));
     put("bright.tiff", 65535);
     CHECK(levels("") == std::pair(1, 255));
+    write_file(folder / "more.csv", read_file(folder / "manifest.csv") + "third.png,cat,c,1ms");
+    put("third.png", 3000);
+    CHECK_THROWS_WITH(open("brackets", folder / "more.csv"),
+                      ContainsSubstring("most scenes use far fewer than 16 bits"));
     put("dark.png", 4095);
     CHECK(levels("") == std::pair(255, 255));
 }

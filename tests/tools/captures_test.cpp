@@ -127,6 +127,9 @@ TEST_CASE("Brackets may differ in their exposures and lights, and may lack an au
     CHECK_THAT(study.refusal(data),
                ContainsSubstring("blue circle/b has no auto shot") && ContainsSubstring("data.require = [\"auto\"]"));
     CHECK_THAT(study.refusal(with({"--only=fixed"})), ContainsSubstring("no capture at ISO 100, 1/4 s"));
+    CHECK_THAT(
+        study.refusal(with({"method.lens.use=mvp", "--only=mvp", "model.source=" + (study.folder / "own").string()})),
+        ContainsSubstring("one of the captures"));
     const auto lens = study.run("out", with({"--only=lens"})).at(0);
     CHECK(lens.light == std::vector<std::string>{"day", "night", "day"});
     CHECK(lens.capture_s == std::vector{0.125, 0.125, 0.375});
@@ -207,6 +210,17 @@ TEST_CASE("Against an earlier run, one lost scene in a thousand is a regression"
     CHECK(with(801, "") == "changed, passed");
     CHECK(with(798, "another") == "changed, passed");
     CHECK(with(795, "another") == "regression, failed");  // Five heads in a row have a chance of 3%.
+    auto elsewhere = earlier;
+    elsewhere.runs[0].data_hash = "other";
+    CHECK(verdict(check_against_earlier(elsewhere, earlier), "lens+zero") == "other data: ImageNet-ES, failed");
+    CHECK(!check_against_earlier({.runs = {earlier.runs[0], full_run("lens", "zero", 700, "m")}}, earlier).passed);
+    Results surveyed{.runs = earlier.runs, .surveys = earlier.runs};
+    surveyed.surveys[0].isos = {100, 200};
+    surveyed.surveys[0].by_exposure.assign(10'000, {0, -1});
+    auto worse = surveyed;
+    worse.surveys[0].by_exposure[7][0] = 1;
+    CHECK(check_against_earlier(surveyed, surveyed).passed);
+    CHECK(!check_against_earlier(worse, surveyed).passed);
     CHECK(verdict(check_against_earlier({}, earlier), "lens+zero") == "not run, failed");
 }
 

@@ -112,6 +112,7 @@ TEST_CASE("Shards merge to the results of one process, and only whole, matching 
     };
     shard("2/3");
     CHECK_THAT(failed_merge(), ContainsSubstring("lacks the shards 0/3, 1/3"));
+    CHECK(run_bracket({"report", study.folder / "shards/shards/2-of-3.h5"}).code == 2);
     shard("0/3");
     shard("1/3", "data.limit=3");
     CHECK_THAT(failed_merge(), ContainsSubstring("the shard 1/3 does not match"));
