@@ -1,4 +1,5 @@
-# What Bracket needs to build and run. tools/setup/setup.sh installs it into .env/build.
+# What Bracket needs to build and run. tools/setup/setup.sh installs it into .env/build, and has
+# the line that replaces LibTorch's for CUDA.
 channels:
   - conda-forge
   - nodefaults

@@ -1,7 +1,7 @@
 # Every library that Bracket links. environment.yml has the versions.
 find_package(Threads REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
-find_package(Torch 2.10 REQUIRED)
+include("${CMAKE_CURRENT_LIST_DIR}/libtorch.cmake")
 find_package(dnnl CONFIG REQUIRED)
 find_package(OpenCV REQUIRED COMPONENTS core imgproc imgcodecs)
 find_package(Boost 1.83 CONFIG REQUIRED COMPONENTS program_options)

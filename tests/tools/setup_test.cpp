@@ -5,6 +5,10 @@
 namespace bracket::test {
 namespace {
 
+constexpr const char* working_installer = R"(echo "asked for: $* with CUDA '$CONDA_OVERRIDE_CUDA'"
+    mkdir -p "$4/conda-meta"; cd "$4/conda-meta"; shift 7
+    for package; do : >"${package%% *}-1.json"; done)";
+
 class BareMachine {
 public:
     BareMachine() {
@@ -26,9 +30,16 @@ public:
         fs::permissions(folder_ / "bin" / program, fs::perms::owner_all);
     }
 
-    [[nodiscard]] Finished set_up() const {
-        return run_program({"env", "-i", "HOME=" + folder_.path().string(), "PATH=" + (folder_ / "bin").string(),
-                            "bash", checkout() / "bracket", "setup"});
+    [[nodiscard]] Finished set_up(const std::string& option = "") const {
+        std::vector<std::string> words{"env",
+                                       "-i",
+                                       "HOME=" + folder_.path().string(),
+                                       "PATH=" + (folder_ / "bin").string(),
+                                       "bash",
+                                       checkout() / "bracket",
+                                       "setup"};
+        if (!option.empty()) words.push_back(option);
+        return run_program(words);
     }
 
 private:
@@ -64,11 +75,38 @@ TEST_CASE("Set-up starts an interrupted installation afresh, and does not repeat
     }
     CHECK(fs::canonical(leftover).string().find(' ') == std::string::npos);  // The checkout's path has a space.
 
-    machine.provide("conda", R"(echo "asked for: $*"; mkdir -p "$4/conda-meta"; cd "$4/conda-meta"; shift 7
-                                for package; do : >"${package%% *}-1.json"; done)");
+    machine.provide("conda", working_installer);
     CHECK_THAT(machine.set_up().err, ContainsSubstring("asked for: create") && ContainsSubstring("libtorch"));
     CHECK(!fs::exists(leftover));
     CHECK_THAT(machine.set_up().err, !ContainsSubstring("asked for"));
+}
+
+TEST_CASE("Set-up installs the CUDA build on request, and remembers it") {
+    const BareMachine machine;
+    machine.provide("conda", working_installer);
+    CHECK_THAT(machine.set_up().err, ContainsSubstring("cpu*") && !ContainsSubstring("cuda*"));
+    CHECK_THAT(machine.set_up("--cuda").err,
+               ContainsSubstring("cuda*") && !ContainsSubstring("cpu*") && ContainsSubstring("with CUDA '12"));
+    CHECK_THAT(machine.set_up().err, !ContainsSubstring("asked for"));
+    CHECK_THAT(machine.set_up("--cpu").err, ContainsSubstring("cpu*"));
+    CHECK(machine.set_up("--gpu").code == 2);
+}
+
+TEST_CASE("Set-up installs the CUDA build where there is a card, and keeps it where there is none") {
+    const BareMachine machine;
+    machine.provide("conda", working_installer);
+    machine.provide("nvidia-smi", "echo 'GPU 0: NVIDIA H100'");
+    CHECK_THAT(machine.set_up().err, ContainsSubstring("cuda*") && ContainsSubstring("with CUDA ''"));
+    machine.provide("nvidia-smi", "echo 'No devices were found'; exit 6");
+    CHECK_THAT(machine.set_up().err, !ContainsSubstring("asked for"));
+}
+
+TEST_CASE("Set-up does not replace a finished installation on meeting a card, since jobs may be using it") {
+    const BareMachine machine;
+    machine.provide("conda", working_installer);
+    CHECK_THAT(machine.set_up().err, ContainsSubstring("cpu*"));
+    machine.provide("nvidia-smi", "echo 'GPU 0: NVIDIA H100'");
+    CHECK_THAT(machine.set_up().err, !ContainsSubstring("asked for") && ContainsSubstring("setup --cuda"));
 }
 
 }  // namespace bracket::test

@@ -4,6 +4,8 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd -P)
 tools="$root/.env/build/bin"
+# In place of environment.yml's line. Its older versions serve older drivers.
+cuda_libtorch="libtorch >=2.10,<2.15 cuda*"
 
 say() { printf 'bracket: %s\n' "$*" >&2; }
 die() {
@@ -38,11 +40,30 @@ has_packages() {
     done
 }
 
-# install_environment NAME FILE: installs the packages that FILE lists into .env/NAME.
+has_card() { [[ $(nvidia-smi --list-gpus 2>/dev/null) == GPU* ]]; }
+
+# Prints cpu or cuda: what was asked for, or else what is installed, or else what suits the machine. The nodes of a
+# cluster share one installation, so a machine's card, or its lack of one, must not replace it.
+choose_libtorch() {
+    local record="$root/.env/build/.installed"
+    if [[ -n ${requested_libtorch:-} ]]; then
+        echo "$requested_libtorch"
+    elif [[ ! -f $record ]]; then
+        if has_card; then echo cuda; else echo cpu; fi
+    elif [[ $(<"$record") == *" cuda*"* ]]; then
+        echo cuda
+    else
+        if has_card; then say "this build cannot use the machine's GPU; ./bracket setup --cuda makes one that can."; fi
+        echo cpu
+    fi
+}
+
+# install_environment NAME FILE [cpu|cuda]: installs the packages that FILE lists into .env/NAME.
 install_environment() {
     local prefix wanted installer packages wheels
     prefix="$(readlink -f "$root/.env")/$1"
     wanted="$prefix"$'\n'$(sed -n '/^dependencies:/,$ s/^  \(- \)\?//p' "$2")
+    if [[ ${3:-} == cuda ]]; then wanted=$(sed -n "s/^libtorch .*/$cuda_libtorch/; p" <<<"$wanted"); fi
     if [[ -f $prefix/.installed && $(<"$prefix/.installed") == "$wanted" ]]; then return; fi
     installer=$(find_installer) || exit
     say "installing the packages of ${2#"$root"/} into .env/$1"
@@ -51,6 +72,8 @@ install_environment() {
     mapfile -t packages < <(sed '1d; /^ /d; /^pip:$/d' <<<"$wanted")
     mapfile -t wheels < <(sed -n 's/^ *- //p' <<<"$wanted")
     local create=("$installer" create --yes --prefix "$prefix" --override-channels --channel conda-forge)
+    # The installer asks the driver which CUDA it runs. Without one, assume 12, which newer drivers run too.
+    if [[ ${3:-} == cuda ]] && ! has_card; then export CONDA_OVERRIDE_CUDA="${CONDA_OVERRIDE_CUDA:-12.9}"; fi
     # micromamba exits with 0 when it is interrupted, so look for each package's record too.
     if ! "${create[@]}" "${packages[@]}" >&2 || ! has_packages "$prefix" "${packages[@]}"; then
         die 1 "the installation failed; the same command will try again."
@@ -133,7 +156,7 @@ locked() {
 
 # set_up TARGET...
 set_up() {
-    install_environment build "$root/environment.yml"
+    install_environment build "$root/environment.yml" "$(choose_libtorch)"
     fetch_demo_photos
     build "$@"
 }
