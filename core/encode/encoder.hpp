@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "core/api/views.hpp"
+#include "core/encode/device_cutter.hpp"
 #include "core/model/model.hpp"
 
 namespace bracket {
@@ -39,12 +40,11 @@ private:
 /// Runs the vision tower on whatever views are queued, from any thread.
 ///
 /// On a CPU each lane is one core with a small batch of its own, which scales better than splitting a product among
-/// cores. On CUDA the lanes cut views for one card, and pad every batch to one shape. Either way, a view's bits do not
-/// depend on its companions.
+/// cores. On CUDA each lane is a stream of the card, which cuts the views itself, and every batch is padded to one
+/// shape. Either way, a view's bits do not depend on its companions.
 class Encoder {
 public:
-    /// Makes one normalised view. It runs on a lane.
-    using Cut = std::function<Tensor()>;
+    using Cut = ViewCut;
 
     explicit Encoder(const Model& model);
 
@@ -53,9 +53,9 @@ public:
     [[nodiscard]] const Model& model() const { return *model_; }
     [[nodiscard]] int lanes() const { return lane_count_; }
     [[nodiscard]] int batch_size() const { return batch_size_; }
-    [[nodiscard]] bool pads_batches() const { return model_->backend().device.is_cuda(); }
+    [[nodiscard]] bool pads_batches() const { return model_->backend().padded_batch > 0; }
     [[nodiscard]] at::ScalarType feature_type() const {
-        return model_->backend().products == at::kFloat ? at::kFloat : at::kHalf;
+        return model_->backend().precision() == "fp32" ? at::kFloat : at::kHalf;
     }
     /// How many views have gone through the whole tower.
     [[nodiscard]] std::int64_t views_encoded() const { return views_encoded_; }
@@ -64,11 +64,14 @@ private:
     struct Job {
         std::shared_ptr<const Probe> probe;
         Cut cut;
+        std::shared_ptr<DeviceFrame> frame;  ///< if the device is to cut the view
         std::promise<Tensor> answer;
     };
 
+    void prepare_for_device(std::vector<Job>& jobs) const;
     void serve(const std::stop_token& stop);
     std::vector<Job> take_batch(const std::stop_token& stop);
+    [[nodiscard]] Tensor views_of(const std::vector<Job>& batch) const;
     Tensor run(const std::vector<Job>& batch);
 
     const Model* model_;
@@ -78,6 +81,7 @@ private:
     std::mutex mutex_;
     std::condition_variable_any wake_;
     std::deque<Job> queue_;
+    int busy_lanes_ = 0;
     std::vector<std::jthread> lanes_;  // Last, so that they stop first.
 };
 

@@ -23,9 +23,7 @@ Hash ViewRecipe::key() const {
 }
 
 Encoder::Cut ViewRecipe::cut(const Preprocessing& steps) const {
-    return [frame = render_frame(), view = number, look = style, random = frame_random, &steps] {
-        return cut_view(frame, view, look, random, steps);
-    };
+    return {render_frame(), number, style, frame_random, steps};
 }
 
 Hash ViewCache::key(const ViewRecipes& views, const Probe& probe) const {

@@ -14,9 +14,7 @@ namespace {
 /// As Python rounds: halves go to the even neighbour.
 int round_to_even(double value) { return static_cast<int>(std::nearbyint(value)); }
 
-}  // namespace
-
-Image plain_view(const Image& frame, const Preprocessing& steps) {
+Crop plain_crop(const Image& frame, const Preprocessing& steps) {
     cv::Size size(steps.resized_width_px, steps.resized_height_px);
     if (steps.short_side_px > 0) {
         const std::int64_t short_side = std::min(frame.cols, frame.rows);
@@ -26,8 +24,37 @@ Image plain_view(const Image& frame, const Preprocessing& steps) {
         size = {scaled(frame.cols), scaled(frame.rows)};
     }
     const auto margin = [&](int side) { return round_to_even((side - steps.side_px) / 2.0); };
-    return resample(frame, size, steps.filter, {margin(size.width), margin(size.height), steps.side_px, steps.side_px});
+    return {.frame = frame,
+            .source = {{}, frame.size()},
+            .size = size,
+            .filter = steps.filter,
+            .keep = {margin(size.width), margin(size.height), steps.side_px, steps.side_px}};
 }
+
+/// The model's input from values of 0 to 255.
+Tensor normalise(const cv::Mat& view, const Preprocessing& steps) {
+    auto planes = at::empty({3, view.rows, view.cols}, at::kFloat);
+    std::array<cv::Mat, 3> channels;
+    cv::split(view, channels.data());
+    for (int channel = 0; channel < 3; ++channel) {
+        const double deviation = steps.deviation.at(channel);
+        cv::Mat plane(view.size(), CV_32F, planes[channel].data_ptr());
+        channels.at(channel).convertTo(plane, CV_32F, steps.rescale / deviation, -steps.mean.at(channel) / deviation);
+    }
+    return planes;
+}
+
+bool is_augmented(int number, const ViewStyle& style) { return number != 0 && style.augment != Augment::none; }
+
+}  // namespace
+
+Image Crop::pixels() const {
+    auto view = resample(frame(source), size, filter, keep);
+    if (flip) cv::flip(view, view, 1);
+    return view;
+}
+
+Image plain_view(const Image& frame, const Preprocessing& steps) { return plain_crop(frame, steps).pixels(); }
 
 cv::Rect random_crop(cv::Size frame, double min_area, Random random) {
     constexpr double widest = 4.0 / 3;
@@ -45,32 +72,31 @@ cv::Rect random_crop(cv::Size frame, double min_area, Random random) {
     return {(frame.width - width) / 2, (frame.height - height) / 2, width, height};
 }
 
-Tensor normalise(const cv::Mat3f& view, const Preprocessing& steps) {
-    auto planes = at::empty({3, view.rows, view.cols}, at::kFloat);
-    auto* output = planes.data_ptr<float>();
-    const auto rescale = static_cast<float>(steps.rescale);
-    for (int channel = 0; channel < 3; ++channel) {
-        const float mean = steps.mean.at(channel);
-        const float deviation = steps.deviation.at(channel);
-        for (int y = 0; y < view.rows; ++y) {
-            const auto* row = view[y];
-            for (int x = 0; x < view.cols; ++x) *output++ = ((row[x][channel] * rescale) - mean) / deviation;
-        }
-    }
-    return planes;
+Crop crop_of_view(const Image& frame, int number, const ViewStyle& style, const Random& random,
+                  const Preprocessing& steps) {
+    if (number == 0) return plain_crop(frame, steps);
+    const auto own = random.at(number);
+    const cv::Size size(steps.side_px, steps.side_px);
+    return {.frame = frame,
+            .source = random_crop(frame.size(), style.min_area, own.at("crop")),
+            .size = size,
+            .keep = {{}, size},
+            .flip = style.flip && own.at("flip").coin()};
 }
 
 Tensor cut_view(const Image& frame, int number, const ViewStyle& style, const Random& random,
                 const Preprocessing& steps) {
-    if (number == 0) return normalise(plain_view(frame, steps), steps);
+    const auto view = crop_of_view(frame, number, style, random, steps).pixels();
+    if (!is_augmented(number, style)) return normalise(view, steps);
     const auto own = random.at(number);
-    const cv::Size size(steps.side_px, steps.side_px);
-    auto view =
-        resample(frame(random_crop(frame.size(), style.min_area, own.at("crop"))), size, Filter::bilinear, {{}, size});
-    if (style.flip && own.at("flip").coin()) cv::flip(view, view, 1);
     if (style.augment == Augment::augmix) return normalise(augmix(view, own.at("augmix")), steps);
-    if (style.augment == Augment::photometric) view = jitter_photometry(view, own.at("photometric"));
-    return normalise(view, steps);
+    return normalise(jitter_photometry(view, own.at("photometric")), steps);
+}
+
+ViewCut::ViewCut(const Image& frame, int number, const ViewStyle& style, const Random& random,
+                 const Preprocessing& steps)
+    : make_([=] { return cut_view(frame, number, style, random, steps); }) {
+    if (!is_augmented(number, style)) crop_ = crop_of_view(frame, number, style, random, steps);
 }
 
 }  // namespace bracket

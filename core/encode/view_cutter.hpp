@@ -1,5 +1,9 @@
 #pragma once
 
+#include <concepts>
+#include <functional>
+#include <optional>
+
 #include "core/api/tensor.hpp"
 #include "core/model/architecture.hpp"
 #include "sensors/base/random.hpp"
@@ -16,17 +20,50 @@ struct ViewStyle {
     Augment augment = Augment::none;
 };
 
+/// A view before any augmentation: `source` is resized to `size`, cut down to `keep`, and perhaps flipped.
+struct Crop {
+    Image frame;
+    cv::Rect source;
+    cv::Size size;
+    Filter filter = Filter::bilinear;
+    cv::Rect keep;
+    bool flip = false;
+
+    [[nodiscard]] Image pixels() const;
+};
+
 /// The model's own resize and centre crop.
 Image plain_view(const Image& frame, const Preprocessing& steps);
 
 /// A crop with the distribution of torchvision's RandomResizedCrop.
 cv::Rect random_crop(cv::Size frame, double min_area, Random random);
 
+/// Where a view comes from. `random` belongs to the frame.
+Crop crop_of_view(const Image& frame, int number, const ViewStyle& style, const Random& random,
+                  const Preprocessing& steps);
+
 /// The model's input [3, side, side] for a view. `random` belongs to the frame.
 Tensor cut_view(const Image& frame, int number, const ViewStyle& style, const Random& random,
                 const Preprocessing& steps);
 
-/// The model's input from values of 0 to 255.
-Tensor normalise(const cv::Mat3f& view, const Preprocessing& steps);
+/// One view, yet to be made.
+class ViewCut {
+public:
+    /// From a function that gives the model's input.
+    template <std::invocable Make>
+        requires(!std::same_as<Make, ViewCut>)
+    ViewCut(Make make) : make_(std::move(make)) {}
+    /// What `cut_view` gives.
+    ViewCut(const Image& frame, int number, const ViewStyle& style, const Random& random, const Preprocessing& steps);
+
+    /// Makes it on the CPU.
+    Tensor operator()() const { return make_(); }
+    /// There if the view is no more than a crop, which a card can cut for itself.
+    [[nodiscard]] const std::optional<Crop>& crop() const { return crop_; }
+
+private:
+    std::function<Tensor()> make_;
+    std::optional<Crop> crop_;
+};
 
 }  // namespace bracket

@@ -1,7 +1,9 @@
 #include "core/model/backend.hpp"
 
 #include <ATen/Parallel.h>
+#include <ATen/Version.h>
 #include <boost/algorithm/string/trim.hpp>
+#include <hwy/targets.h>
 #include <omp.h>
 #include <oneapi/dnnl/dnnl.h>
 #include <opencv2/core/utility.hpp>
@@ -18,10 +20,16 @@
 namespace bracket {
 namespace {
 
-bool cpu_has_bf16() {
-    const auto wanted = static_cast<unsigned>(dnnl_cpu_isa_avx512_core_bf16);
+bool cpu_has(dnnl_cpu_isa_t instructions) noexcept {
+    const auto wanted = static_cast<unsigned>(instructions);
     return (static_cast<unsigned>(dnnl_get_effective_cpu_isa()) & wanted) == wanted;
 }
+
+/// ONEDNN_MAX_CPU_ISA caps our own kernels too, from before any of them runs.
+[[maybe_unused]] const bool highway_follows_onednn = []() noexcept {
+    if (!cpu_has(dnnl_cpu_isa_avx512_core)) hwy::DisableTargets(HWY_AVX2 - 1);  // Wider targets have lower bits.
+    return true;
+}();
 
 /// The value of the first "key: value" line of a file under /proc.
 std::string proc_value(const std::filesystem::path& file, std::string_view key) {
@@ -58,9 +66,10 @@ Backend Backend::choose(const std::string& device, const std::string& precision)
     if (precision == "fp32") return backend;
     if (backend.device.is_cuda()) {
         backend.products = c10::kHalf;
-    } else if (cpu_has_bf16()) {
+    } else if (cpu_has(dnnl_cpu_isa_avx512_core_bf16)) {
         backend.products = c10::kBFloat16;
     }
+    backend.int8 = precision == "int8" && backend.device.is_cpu();
     if (precision != "auto" && precision != backend.precision()) {
         throw InputError(
             std::format("{} cannot run in {}; use \"auto\" or \"fp32\"", backend.device_name(), precision));
@@ -69,6 +78,7 @@ Backend Backend::choose(const std::string& device, const std::string& precision)
 }
 
 std::string Backend::precision() const {
+    if (int8) return "int8";
     if (products == c10::kFloat) return "fp32";
     return products == c10::kHalf ? "fp16" : "bf16";
 }
@@ -80,10 +90,14 @@ std::string Backend::device_name() const {
 
 std::string Backend::arithmetic() const {
     const auto* onednn = dnnl_version();
-    return std::format("{} on {}, instruction set {:#x}, LibTorch {}, oneDNN {}.{}.{}, OpenCV {}", precision(),
-                       device_name(), static_cast<unsigned>(dnnl_get_effective_cpu_isa()), TORCH_VERSION, onednn->major,
-                       onednn->minor, onednn->patch, cv::getVersionString());
+    return std::format("{} on {}{}, instruction set {:#x}, LibTorch {} with {}, oneDNN {}.{}.{}, OpenCV {}",
+                       precision(), device_name(),
+                       padded_batch > 0 ? std::format(" in batches of {}", padded_batch) : "",
+                       static_cast<unsigned>(dnnl_get_effective_cpu_isa()), TORCH_VERSION, at::get_cpu_capability(),
+                       onednn->major, onednn->minor, onednn->patch, cv::getVersionString());
 }
+
+bool cpu_has_vnni() { return cpu_has(dnnl_cpu_isa_avx512_core_vnni) || cpu_has(dnnl_cpu_isa_avx2_vnni); }
 
 void compute_on_this_thread_only() {
     static std::once_flag once;

@@ -5,12 +5,15 @@
 #include <ATen/ops/layer_norm.h>
 #include <ATen/ops/linear.h>
 #include <ATen/ops/scaled_dot_product_attention.h>
+#include <ATen/ops/silu.h>
 
 namespace bracket {
 
 Layers::Layers(const Tensors& weights, const Backend& backend) : backend_(backend) {
     for (const auto& [name, weight] : weights) {
-        weights_[name] = weight.to(backend.device, is_matrix(name, weight) ? backend.products : at::kFloat);
+        const bool is_matrix = name.ends_with(".weight") && weight.dim() >= 2;
+        // The copy comes last and waits, so the weight is ready for any of a card's streams.
+        weights_[name] = weight.to(is_matrix ? backend.products : at::kFloat).to(backend.device);
     }
 }
 
@@ -29,9 +32,15 @@ Tensor Layers::narrow_norm(const std::string& name, const Tensor& tokens, double
 
 Tensor Layers::linear(const std::string& name, const Tensor& input, Activation activation) const {
     const auto bias = weight(name + ".bias");
-    auto output = at::linear(input, weight(name + ".weight"), bias.defined() ? bias.to(backend_.products) : bias);
-    if (activation == Activation::gelu) return at::gelu(output);
-    return activation == Activation::quick_gelu ? output * (1.702 * output).sigmoid() : output;
+    return activated(at::linear(input, weight(name + ".weight"), bias.defined() ? bias.to(backend_.products) : bias),
+                     activation);
+}
+
+Tensor Layers::activated(const Tensor& values, Activation activation) {
+    if (activation == Activation::gelu) return at::gelu(values);
+    // In this form the backward pass needs only one tensor.
+    return activation == Activation::quick_gelu ? at::silu(quick_gelu_slope * values).mul_(1 / quick_gelu_slope)
+                                                : values;
 }
 
 Tensor Layers::add_linear(const std::string& name, const Tensor& input, const Tensor& residual) const {
@@ -39,9 +48,9 @@ Tensor Layers::add_linear(const std::string& name, const Tensor& input, const Te
 }
 
 Tensor Layers::attend(const Tensor& queries, const Tensor& keys_values, int heads, const Tensor& mask) const {
-    const auto by_head = [&](const Tensor& tokens) { return tokens.unflatten(2, {heads, -1}).transpose(1, 2); };
     const auto halves = keys_values.chunk(2, 2);
-    return at::scaled_dot_product_attention(by_head(queries), by_head(halves[0]), by_head(halves[1]),
+    return at::scaled_dot_product_attention(by_head(queries, heads), by_head(halves[0], heads),
+                                            by_head(halves[1], heads),
                                             mask.defined() ? std::optional(mask) : std::nullopt)
         .transpose(1, 2)
         .flatten(2);

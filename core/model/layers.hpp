@@ -16,6 +16,9 @@ struct Convolution {
     Tensor residual;    ///< in fp32, added before rectifying, and perhaps overwritten; or undefined
 };
 
+/// QuickGELU(u) is SiLU(1.702 u) / 1.702.
+inline constexpr double quick_gelu_slope = 1.702;
+
 /// The arithmetic of a network, on weights that are looked up by name. This class does it with LibTorch, on any
 /// device and with gradients. Inputs of products are narrowed to the backend's type, and the residual stays fp32.
 class Layers {
@@ -31,7 +34,7 @@ public:
     [[nodiscard]] Tensor weight(const std::string& name) const;
 
     [[nodiscard]] Tensor norm(const std::string& name, const Tensor& tokens, double epsilon) const;
-    /// The same, narrowed for the product that follows.
+    /// The same, in a form that only `linear` and `add_linear` need understand. So is the output of an activation.
     [[nodiscard]] virtual Tensor narrow_norm(const std::string& name, const Tensor& tokens, double epsilon) const;
     [[nodiscard]] virtual Tensor linear(const std::string& name, const Tensor& input, Activation activation) const;
     /// residual + linear(input), in fp32. It may overwrite `residual`.
@@ -47,10 +50,9 @@ protected:
     /// For a subclass that narrows the weights itself.
     Layers(Tensors weights, const Backend& backend, std::nullptr_t) : weights_(std::move(weights)), backend_(backend) {}
 
-    /// Whether this is the matrix of a linear layer or a convolution.
-    static bool is_matrix(const std::string& name, const Tensor& weight) {
-        return name.ends_with(".weight") && weight.dim() >= 2;
-    }
+    /// Tokens [batch, tokens, width] as [batch, heads, tokens, width of a head].
+    static Tensor by_head(const Tensor& tokens, int heads) { return tokens.unflatten(2, {heads, -1}).transpose(1, 2); }
+    static Tensor activated(const Tensor& values, Activation activation);
 
 private:
     Tensors weights_;

@@ -1,16 +1,18 @@
 #include "core/model/model.hpp"
 
 #include <ATen/ops/cat.h>
-#include <c10/core/GradMode.h>
 
 #include <format>
+#include <limits>
 
-#include "core/model/packed_layers.hpp"
-#include "core/model/recompute.hpp"
-#include "core/model/safetensors.hpp"
-#include "core/model/weights.hpp"
+#include "core/model/card.hpp"
+#include "core/model/gradient_layers.hpp"
+#include "core/model/inference_layers.hpp"
+#include "core/model/recording.hpp"
+#include "core/model/transformer.hpp"
 #include "core/store/code_version.hpp"
 #include "core/store/hub.hpp"
+#include "core/store/shelf.hpp"
 #include "sensors/base/error.hpp"
 
 namespace bracket {
@@ -31,11 +33,19 @@ Model::Model(const ModelSettings& settings, const Backend& backend) : name_(sett
         return file;
     };
     architecture_ = Architecture::read(use({"config.json"}));
+    if (architecture_.resnet && backend.int8)
+        throw InputError(std::format(R"(int8 is for transformers, and {} is a ResNet; use "auto" or "fp32")", name_));
     if (!architecture_.resnet) architecture_.read_preprocessing(use({"preprocessor_config.json"}));
     if (architecture_.text) tokenizer_.emplace(use({"merges.txt"}), architecture_.vocabulary_size);
-    weights_ = read_weights(use({"model.safetensors", "pytorch_model.bin"}), architecture_);
+    weights_ = Weights(use({"model.safetensors", "pytorch_model.bin"}), architecture_);
     hash_ = hash_of(file_hashes);
-    encoding_key_ = hash_of(hash_, backend.arithmetic(), code_version::encodings);
+    if (backend.device.is_cuda()) {
+        // The size can change a view's bits, so it is remembered, and does not follow the memory that is free today.
+        backend_.padded_batch = std::stoi(cached("batches", hash_of(hash_, backend.arithmetic()), [&] {
+            return std::to_string(batch_that_fits(fast_vision(), architecture_));
+        }));
+    }
+    encoding_key_ = hash_of(hash_, backend_.arithmetic(), code_version::encodings);
 }
 
 ModelShape Model::shape() const {
@@ -60,28 +70,30 @@ const Tokenizer& Model::tokenizer() const {
 
 const Layers& Model::fast_vision() const {
     const std::scoped_lock lock(mutex_);
-    if (!fast_vision_) fast_vision_ = inference_layers(weights_, "vision", backend_);
+    if (!fast_vision_) fast_vision_ = inference_layers(weights_.of("vision"), architecture_.vision, backend_);
     return *fast_vision_;
 }
 
-const Layers& Model::text_layers() const {
-    if (c10::GradMode::is_enabled() || backend_.device.is_cuda()) return differentiable();
+const Layers& Model::text_layers(bool with_gradients) const {
+    if (with_gradients || backend_.device.is_cuda()) return differentiable("text");
     const std::scoped_lock lock(mutex_);
-    if (!fast_text_) fast_text_ = inference_layers(weights_, "text", {});
+    if (!fast_text_) fast_text_ = inference_layers(weights_.of("text"), text_tower(), {});
     return *fast_text_;
 }
 
-const Layers& Model::differentiable() const {
+const Layers& Model::differentiable(const std::string& tower) const {
     const std::scoped_lock lock(mutex_);
-    if (!differentiable_) differentiable_ = std::make_unique<Layers>(weights_, Backend{.device = backend_.device});
-    return *differentiable_;
+    auto& layers = differentiable_[tower];
+    if (!layers) layers = gradient_layers(read_all(weights_.of(tower)), backend_.device);
+    return *layers;
 }
 
 ForwardPass Model::forward(const Tensor& views, const Tuning& tuning, const std::vector<int>& layers) const {
+    const auto& frozen = differentiable("vision").weights();
     auto inputs = tuning.prompts;
     std::vector<std::string> names;
     for (const auto& [name, weight] : tuning.weights) {
-        if (!name.starts_with("vision.") || !weights_.contains(name) || weights_.at(name).sizes() != weight.sizes()) {
+        if (!frozen.contains(name) || frozen.at(name).sizes() != weight.sizes()) {
             throw std::invalid_argument(
                 std::format("the vision tower has no weight '{}' of shape {}", name, c10::str(weight.sizes())));
         }
@@ -91,29 +103,29 @@ ForwardPass Model::forward(const Tensor& views, const Tuning& tuning, const std:
     // Each piece gives the tapped layers and then the features.
     std::vector<std::vector<Tensor>> pieces(layers.size() + 1);
     for (const auto& some_views : views.split(backend_.device.is_cuda() ? 8 : 1)) {
-        const auto piece = [=, this](const std::vector<Tensor>& given) {
+        const auto piece = [=, this, &frozen](const std::vector<Tensor>& given) {
             const auto first_weight = given.end() - std::ssize(names);
-            auto weights = differentiable().weights();
+            auto weights = frozen;
             for (std::ptrdiff_t index = 0; index < std::ssize(names); ++index)
                 weights[names[index]] = first_weight[index];
-            auto pass = run_vision_tower(Layers(weights, differentiable().backend()), architecture_, some_views,
+            auto pass = run_vision_tower(*gradient_layers(weights, backend_.device), architecture_, some_views,
                                          {.prompts = {given.begin(), first_weight}, .layers = layers});
             pass.layers.push_back(pass.features);
             for (auto& output : pass.layers) output = output.cpu();
             return pass.layers;
         };
-        for (std::size_t index = 0; const auto& output : recomputed(piece, inputs)) pieces[index++].push_back(output);
+        // The gradient of a matrix needs its inputs too. There is no estimate for a ResNet, so none of it is held.
+        const auto bytes = architecture_.resnet ? std::numeric_limits<std::int64_t>::max()
+                                                : activation_bytes(architecture_.vision, some_views.size(0),
+                                                                   architecture_.vision_tokens()) *
+                                                      (names.empty() ? 1 : 2);
+        for (std::size_t index = 0;
+             const auto& output : replay(std::make_shared<Recording>(piece, inputs, bytes), inputs))
+            pieces[index++].push_back(output);
     }
     ForwardPass whole{.features = at::cat(pieces.back())};
     for (std::size_t tap = 0; tap < layers.size(); ++tap) whole.layers.push_back(at::cat(pieces[tap]));
     return whole;
-}
-
-Hash hash_tensors(const std::vector<Tensor>& tensors) {
-    Hash hash;
-    for (const auto& tensor : tensors)
-        hash = hash_of(hash, tensor.sizes(), tensor.scalar_type(), hash_bytes(to_bytes(tensor)));
-    return hash;
 }
 
 }  // namespace bracket

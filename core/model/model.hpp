@@ -6,6 +6,7 @@
 
 #include "core/model/tokenizer.hpp"
 #include "core/model/vision_tower.hpp"
+#include "core/model/weights.hpp"
 #include "core/store/hash.hpp"
 
 namespace bracket {
@@ -20,6 +21,7 @@ struct ModelSettings {
 /// A loaded model on a backend. It never changes, so any thread may use it.
 class Model {
 public:
+    /// On CUDA this settles the backend's padded batch.
     Model(const ModelSettings& settings, const Backend& backend);
 
     [[nodiscard]] const std::string& name() const { return name_; }
@@ -30,8 +32,7 @@ public:
     [[nodiscard]] const Backend& backend() const { return backend_; }
     [[nodiscard]] const Architecture& architecture() const { return architecture_; }
     [[nodiscard]] ModelShape shape() const;
-    /// In fp32 on the CPU, named as `read_weights` says.
-    [[nodiscard]] const Tensors& weights() const { return weights_; }
+    [[nodiscard]] const Weights& weights() const { return weights_; }
 
     /// These throw InputError for a model with no text tower.
     [[nodiscard]] const Tower& text_tower() const;
@@ -39,29 +40,27 @@ public:
 
     /// The vision tower at the backend's precision. It is packed on first use, which a warm run never reaches.
     [[nodiscard]] const Layers& fast_vision() const;
-    /// The text tower in fp32: the fastest layers that there are, unless gradients are being recorded.
-    [[nodiscard]] const Layers& text_layers() const;
-    /// Both towers in fp32, with gradients.
-    [[nodiscard]] const Layers& differentiable() const;
+    /// The text tower in fp32. Layers that give no gradients are faster.
+    [[nodiscard]] const Layers& text_layers(bool with_gradients) const;
 
     /// A differentiable pass of normalised views. Takes and gives CPU tensors.
     [[nodiscard]] ForwardPass forward(const Tensor& views, const Tuning& tuning, const std::vector<int>& layers) const;
 
 private:
+    /// A tower in fp32, with gradients.
+    [[nodiscard]] const Layers& differentiable(const std::string& tower) const;
+
     std::string name_;
     Backend backend_;
     Architecture architecture_;
-    Tensors weights_;
+    Weights weights_;
     std::optional<Tokenizer> tokenizer_;
     Hash hash_;
     Hash encoding_key_;
     mutable std::mutex mutex_;
     mutable std::unique_ptr<Layers> fast_vision_;
     mutable std::unique_ptr<Layers> fast_text_;
-    mutable std::unique_ptr<Layers> differentiable_;
+    mutable std::map<std::string, std::unique_ptr<Layers>> differentiable_;
 };
-
-/// Of the tensors' shapes and values.
-Hash hash_tensors(const std::vector<Tensor>& tensors);
 
 }  // namespace bracket

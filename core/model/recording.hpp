@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <vector>
 
 #include "core/api/tensor.hpp"
@@ -9,9 +10,34 @@ namespace bracket {
 
 using TensorFunction = std::function<std::vector<Tensor>(const std::vector<Tensor>&)>;
 
-/// `function(inputs)`, with gradients but without keeping its activations: the backward pass calls it again.
-/// Cut a large pass into such pieces, and only one piece is in memory at a time. Otherwise each episode in flight would
-/// hold gigabytes. All that the function captures must outlive the result.
-std::vector<Tensor> recomputed(TensorFunction function, const std::vector<Tensor>& inputs);
+/// Whether gradients are being recorded for any of these.
+bool needs_gradients(const std::vector<Tensor>& inputs);
+
+/// One call of a function, from which any thread may take gradients, any number of times.
+///
+/// All recordings share one budget for their activations, or else each episode in flight would hold gigabytes. One that
+/// does not fit calls the function again for each gradient, which gives the same bits. So cut a large pass into pieces.
+class Recording {
+public:
+    /// `activation_bytes` is an estimate. All that the function captures must outlive the recording.
+    Recording(TensorFunction function, const std::vector<Tensor>& inputs, std::int64_t activation_bytes);
+    Recording(const Recording&) = delete;
+    Recording& operator=(const Recording&) = delete;
+    ~Recording();
+
+    /// Copies, without gradients.
+    [[nodiscard]] std::vector<Tensor> outputs() const;
+    /// Undefined for an input that needs or has none.
+    [[nodiscard]] std::vector<Tensor> input_gradients(const std::vector<Tensor>& output_gradients) const;
+
+private:
+    TensorFunction function_;
+    std::vector<Tensor> inputs_;
+    std::vector<Tensor> outputs_;
+    std::int64_t held_bytes_ = 0;
+};
+
+/// The recording's outputs, with gradients for `inputs`, which must equal those that it was made with.
+std::vector<Tensor> replay(const std::shared_ptr<const Recording>& recording, const std::vector<Tensor>& inputs);
 
 }  // namespace bracket

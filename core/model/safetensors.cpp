@@ -22,6 +22,44 @@ auto type_of(const Tensor& tensor) {
 
 constexpr std::uint64_t header_limit_bytes = 100'000'000;  // The format's own limit.
 
+void check_size(std::string_view bytes, at::IntArrayRef shape, at::ScalarType type) {
+    auto expected_bytes = static_cast<double>(at::elementSize(type));  // A double cannot overflow.
+    for (const auto side : shape) expected_bytes *= static_cast<double>(side);
+    if (expected_bytes != static_cast<double>(bytes.size()))
+        throw std::runtime_error("a tensor's size does not fit its shape");
+}
+
+/// The header, and the data after it.
+std::pair<nlohmann::json, std::string_view> split(std::string_view bytes) {
+    std::uint64_t header_bytes = 0;
+    if (bytes.size() < sizeof header_bytes) throw std::runtime_error("it is too short");
+    std::memcpy(&header_bytes, bytes.data(), sizeof header_bytes);
+    bytes.remove_prefix(sizeof header_bytes);
+    if (header_bytes > std::min<std::uint64_t>(bytes.size(), header_limit_bytes)) {
+        throw std::runtime_error("it has no safetensors header");
+    }
+    return {nlohmann::json::parse(bytes.substr(0, header_bytes)), bytes.substr(header_bytes)};
+}
+
+StoredTensors index_of(const nlohmann::json& header, std::string_view data) {
+    StoredTensors tensors;
+    std::size_t used_bytes = 0;
+    for (const auto& [name, entry] : header.items()) {
+        if (name == "__metadata__") continue;
+        const auto [begin, end] = entry.at("data_offsets").get<std::pair<std::size_t, std::size_t>>();
+        if (begin > end || end > data.size()) throw std::runtime_error("it is cut short");
+        used_bytes += end - begin;
+        if (used_bytes > data.size()) throw std::runtime_error("its tensors overlap");
+        const auto type = types().find(entry.at("dtype").get<std::string>());
+        if (type == types().end()) throw std::runtime_error(name + " has an unsupported type");
+        const auto bytes = data.substr(begin, end - begin);
+        const auto shape = entry.at("shape").get<std::vector<std::int64_t>>();
+        check_size(bytes, shape, type->second);
+        tensors[name] = {shape, [=] { return from_bytes(bytes, shape, type->second); }};
+    }
+    return tensors;
+}
+
 }  // namespace
 
 std::string to_bytes(const Tensor& tensor) {
@@ -30,42 +68,29 @@ std::string to_bytes(const Tensor& tensor) {
 }
 
 Tensor from_bytes(std::string_view bytes, at::IntArrayRef shape, at::ScalarType type) {
-    auto expected_bytes = static_cast<double>(at::elementSize(type));  // A double cannot overflow.
-    for (const auto side : shape) expected_bytes *= static_cast<double>(side);
-    if (expected_bytes != static_cast<double>(bytes.size()))
-        throw std::runtime_error("a tensor's size does not fit its shape");
+    check_size(bytes, shape, type);
     auto tensor = at::empty(shape, type);
     if (!bytes.empty()) std::memcpy(tensor.data_ptr(), bytes.data(), bytes.size());
     return tensor;
 }
 
-TensorFile parse_safetensors(std::string_view bytes) {
-    std::uint64_t header_bytes = 0;
-    if (bytes.size() < sizeof header_bytes) throw std::runtime_error("it is too short");
-    std::memcpy(&header_bytes, bytes.data(), sizeof header_bytes);
-    bytes.remove_prefix(sizeof header_bytes);
-    if (header_bytes > std::min<std::uint64_t>(bytes.size(), header_limit_bytes)) {
-        throw std::runtime_error("it has no safetensors header");
-    }
-    const auto header = nlohmann::json::parse(bytes.substr(0, header_bytes));
-    const auto data = bytes.substr(header_bytes);
+Hash hash_tensors(const std::vector<Tensor>& tensors) {
+    Hash hash;
+    for (const auto& tensor : tensors)
+        hash = hash_of(hash, tensor.sizes(), tensor.scalar_type(), hash_bytes(to_bytes(tensor)));
+    return hash;
+}
 
+StoredTensors index_safetensors(std::string_view bytes) {
+    const auto [header, data] = split(bytes);
+    return index_of(header, data);
+}
+
+TensorFile parse_safetensors(std::string_view bytes) {
+    const auto [header, data] = split(bytes);
     TensorFile file;
-    std::size_t used_bytes = 0;
-    for (const auto& [name, entry] : header.items()) {
-        if (name == "__metadata__") {
-            entry.get_to(file.metadata);
-            continue;
-        }
-        const auto [begin, end] = entry.at("data_offsets").get<std::pair<std::size_t, std::size_t>>();
-        if (begin > end || end > data.size()) throw std::runtime_error("it is cut short");
-        used_bytes += end - begin;
-        if (used_bytes > data.size()) throw std::runtime_error("its tensors overlap");
-        const auto type = types().find(entry.at("dtype").get<std::string>());
-        if (type == types().end()) throw std::runtime_error(name + " has an unsupported type");
-        file.tensors[name] = from_bytes(data.substr(begin, end - begin),
-                                        entry.at("shape").get<std::vector<std::int64_t>>(), type->second);
-    }
+    for (const auto& [name, stored] : index_of(header, data)) file.tensors[name] = stored.read();
+    if (header.contains("__metadata__")) header.at("__metadata__").get_to(file.metadata);
     return file;
 }
 

@@ -32,13 +32,13 @@ Sentence tokenise(const Model& model, const std::string& pattern, const std::str
 }
 
 Tensor features_of(const Sentences& sentences, const Model& model, const Prompts& prompts) {
-    return sentences.features([&model]() -> const Layers& { return model.text_layers(); }, model.text_tower(), prompts);
+    return sentences.features(model.text_layers(needs_gradients(prompts)), model.text_tower(), prompts);
 }
 
 /// The normalised mean over the templates of each class's unit feature, in fp32 at any precision.
 Tensor encode_classes(const Model& model, const std::vector<std::string>& class_names,
                       const std::vector<std::string>& templates) {
-    constexpr std::size_t names_a_job = 128;
+    constexpr std::size_t names_a_job = 200;
     auto names = class_names;
     std::ranges::sort(names);
     names.erase(std::ranges::unique(names).begin(), names.end());  // Classes of one name must tie exactly.

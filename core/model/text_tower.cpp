@@ -9,7 +9,7 @@
 
 #include <algorithm>
 
-#include "core/model/recompute.hpp"
+#include "core/model/safetensors.hpp"
 #include "core/model/transformer.hpp"
 
 namespace bracket {
@@ -28,7 +28,7 @@ using Tree = std::vector<Row>;
 /// Takes sentences in sorted order, so each shares its longest prefix with the one before.
 class Forest {
 public:
-    /// Returns the tree and row of the sentence's last token.
+    /// Returns the sentence's tree, and its place among that tree's ends.
     std::pair<std::int64_t, std::int64_t> add(const std::vector<int>& sentence) {
         std::size_t shared = 0;
         while (shared < std::min(path_.size(), sentence.size()) &&
@@ -36,6 +36,7 @@ public:
             ++shared;
         if (trees.empty() || trees.back().size() + sentence.size() - shared > tree_rows) {
             trees.emplace_back();
+            end_rows.emplace_back();
             shared = 0;
         }
         path_.resize(shared);
@@ -43,10 +44,12 @@ public:
             trees.back().push_back({sentence[position], static_cast<int>(position), path_.empty() ? -1 : path_.back()});
             path_.push_back(static_cast<int>(trees.back().size()) - 1);
         }
-        return {std::ssize(trees) - 1, path_.back()};
+        end_rows.back().push_back(path_.back());
+        return {std::ssize(trees) - 1, std::ssize(end_rows.back()) - 1};
     }
 
     std::vector<Tree> trees;
+    std::vector<std::vector<std::int64_t>> end_rows;  // Of each tree.
 
 private:
     std::vector<int> path_;  // The rows of the last sentence.
@@ -55,14 +58,10 @@ private:
 }  // namespace
 
 Sentences::Sentences(const std::vector<std::vector<int>>& sentences) {
-    std::map<std::vector<int>, std::int64_t> distinct;
+    std::map<std::vector<int>, std::pair<std::int64_t, std::int64_t>> distinct;
     for (const auto& sentence : sentences) distinct[sentence];
     Forest forest;
-    std::vector<std::pair<std::int64_t, std::int64_t>> ends;
-    for (auto& [sentence, index] : distinct) {
-        index = std::ssize(ends);
-        ends.push_back(forest.add(sentence));
-    }
+    for (auto& [sentence, place] : distinct) place = forest.add(sentence);
 
     const auto trees = std::ssize(forest.trees);
     const auto rows = std::ssize(*std::ranges::max_element(forest.trees, {}, &Tree::size));
@@ -82,24 +81,51 @@ Sentences::Sentences(const std::vector<std::vector<int>>& sentences) {
         }
     }
 
-    std::vector<std::int64_t> end_rows(ends.size());
-    std::ranges::transform(ends, end_rows.begin(), [&](const auto& end) { return (end.first * rows) + end.second; });
-    end_rows_ = at::tensor(end_rows);
-    std::vector<std::int64_t> indices(sentences.size());
-    std::ranges::transform(sentences, indices.begin(), [&](const auto& sentence) { return distinct.at(sentence); });
-    distinct_ = at::tensor(indices);
+    const auto most_ends = std::ssize(*std::ranges::max_element(forest.end_rows, {}, std::ranges::size));
+    end_rows_ = at::zeros({trees, most_ends}, at::kLong);
+    for (std::int64_t index = 0; index < trees; ++index)
+        std::ranges::copy(forest.end_rows[index], end_rows_[index].data_ptr<std::int64_t>());
+    std::vector<std::int64_t> places(sentences.size());
+    std::ranges::transform(sentences, places.begin(), [&](const auto& sentence) {
+        const auto [tree, end] = distinct.at(sentence);
+        return (tree * most_ends) + end;
+    });
+    places_ = at::tensor(places);
 }
 
-Tensor Sentences::features(const LayerSource& layers, const Tower& tower, const Prompts& prompts) const {
-    const std::int64_t trees_a_piece = layers().backend().device.is_cuda() ? 16 : 2;
-    std::vector<Tensor> pieces;
-    for (std::int64_t first = 0; first < tokens_.size(0); first += trees_a_piece) {
-        const auto piece = [=, this](const Prompts& given) {
-            return std::vector{features_in(first, first + trees_a_piece, layers(), tower, given).cpu()};
-        };
-        pieces.push_back(recomputed(piece, prompts).front());
+Tensor Sentences::features(const Layers& layers, const Tower& tower, const Prompts& prompts) const {
+    std::vector<Tensor> features;
+    for (const auto& piece : recall_or_record(layers, tower, prompts))
+        features.push_back(replay(piece, prompts).front());
+    return at::cat(features).index_select(0, places_);
+}
+
+Sentences::Pieces Sentences::recall_or_record(const Layers& layers, const Tower& tower, const Prompts& prompts) const {
+    auto kind = hash_of(reinterpret_cast<std::uintptr_t>(&layers));
+    for (const auto& prompt : prompts) kind = hash_of(kind, prompt.sizes(), needs_gradients({prompt}));
+    const auto values = hash_tensors(prompts);
+    {
+        const std::scoped_lock lock(mutex_);
+        if (!first_passes_.contains(kind)) first_passes_[kind] = {values, record(layers, tower, prompts)};
+        if (const auto& first = first_passes_.at(kind); first.prompts == values) return first.pieces;
     }
-    return at::cat(pieces).index_select(0, distinct_);
+    return record(layers, tower, prompts);
+}
+
+Sentences::Pieces Sentences::record(const Layers& layers, const Tower& tower, const Prompts& prompts) const {
+    Prompts copies;  // An optimiser changes the originals.
+    for (const auto& prompt : prompts) copies.push_back(prompt.detach().clone().requires_grad_(prompt.requires_grad()));
+    const std::int64_t trees_a_piece = layers.backend().device.is_cuda() ? 40 : 4;
+    Pieces pieces;
+    for (std::int64_t first = 0; first < tokens_.size(0); first += trees_a_piece) {
+        const auto end = std::min(first + trees_a_piece, tokens_.size(0));
+        const auto piece = [this, first, end, &layers, tower](const Prompts& given) {
+            return std::vector{features_in(first, end, layers, tower, given).cpu()};
+        };
+        pieces.push_back(
+            std::make_shared<Recording>(piece, copies, activation_bytes(tower, end - first, tokens_.size(1))));
+    }
+    return pieces;
 }
 
 Tensor Sentences::features_in(std::int64_t first_tree, std::int64_t end_tree, const Layers& layers, const Tower& tower,
@@ -121,11 +147,8 @@ Tensor Sentences::features_in(std::int64_t first_tree, std::int64_t end_tree, co
     };
     const auto last =
         run_blocks(layers, "text", tower, words + at::embedding(layers.weight("text.positions"), positions),
-                   {.depth = tower.blocks, .mask = own(mask_), .visit = visit});
-    const auto rows = last.flatten(0, 1);
-    const auto ends = end_rows_ - (first_tree * tokens_.size(1));
-    return project(layers, "text", tower,
-                   rows.index_select(0, ends.masked_select(ends.ge(0).logical_and(ends.lt(rows.size(0)))).to(device)));
+                   {.depth = tower.blocks, .kept_rows = own(end_rows_), .mask = own(mask_), .visit = visit});
+    return project(layers, "text", tower, last.flatten(0, 1));
 }
 
 }  // namespace bracket

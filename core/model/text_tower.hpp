@@ -1,10 +1,13 @@
 #pragma once
 
-#include <functional>
+#include <map>
+#include <mutex>
 #include <vector>
 
 #include "core/api/model.hpp"
 #include "core/model/layers.hpp"
+#include "core/model/recording.hpp"
+#include "core/store/hash.hpp"
 
 namespace bracket {
 
@@ -18,24 +21,35 @@ public:
     /// Each ends with its end token, whose row gives its feature.
     explicit Sentences(const std::vector<std::vector<int>>& sentences);
 
-    /// Gives the layers to run on, which may depend on whether gradients are being recorded.
-    using LayerSource = std::function<const Layers&()>;
-
     /// Unit features [sentences, feature size] on the CPU, with gradients for the prompts. Equal sentences get equal
-    /// bits.
-    [[nodiscard]] Tensor features(const LayerSource& layers, const Tower& tower, const Prompts& prompts) const;
+    /// bits. The layers must outlive this object.
+    ///
+    /// Tuning starts from the same prompts in every episode. So the first pass with prompts of each shape is kept, and
+    /// a later call with those prompts costs only its backward pass.
+    [[nodiscard]] Tensor features(const Layers& layers, const Tower& tower, const Prompts& prompts) const;
 
     [[nodiscard]] std::int64_t rows() const { return tokens_.numel(); }
 
 private:
-    /// Of the distinct sentences that end in these trees.
+    using Pieces = std::vector<std::shared_ptr<const Recording>>;
+    struct FirstPass {
+        Hash prompts;
+        Pieces pieces;
+    };
+
+    [[nodiscard]] Pieces record(const Layers& layers, const Tower& tower, const Prompts& prompts) const;
+    [[nodiscard]] Pieces recall_or_record(const Layers& layers, const Tower& tower, const Prompts& prompts) const;
+    /// The features of the `end_rows_` of these trees, flattened.
     [[nodiscard]] Tensor features_in(std::int64_t first_tree, std::int64_t end_tree, const Layers& layers,
                                      const Tower& tower, const Prompts& prompts) const;
+
     Tensor tokens_;     // [trees, rows]
     Tensor positions_;  // [trees, rows]
     Tensor mask_;       // [trees, 1, rows, rows]
-    Tensor end_rows_;   // [distinct sentences], counted through all the trees
-    Tensor distinct_;   // [sentences], into end_rows_
+    Tensor end_rows_;   // [trees, most sentences in a tree], padded with row 0
+    Tensor places_;     // [sentences], into the flattened end_rows_
+    mutable std::mutex mutex_;
+    mutable std::map<Hash, FirstPass> first_passes_;
 };
 
 }  // namespace bracket

@@ -16,9 +16,16 @@ Tensor run_blocks(const Layers& layers, const std::string& tower_name, const Tow
             normed = normed.slice(1, 0, 1);
             tokens = tokens.slice(1, 0, 1);
         }
+        auto mask = pass.mask;
+        if (pass.kept_rows.defined() && index == pass.depth - 1) {
+            const auto rows = pass.kept_rows.unsqueeze(2);
+            normed = normed.take_along_dim(rows, 1);
+            tokens = tokens.take_along_dim(rows, 1);
+            if (mask.defined()) mask = mask.take_along_dim(rows.unsqueeze(1), 2);
+        }
         const auto queries = layers.linear(block + "query", normed, Activation::none);
-        tokens = layers.add_linear(block + "attention_out", layers.attend(queries, keys_values, tower.heads, pass.mask),
-                                   tokens);
+        tokens =
+            layers.add_linear(block + "attention_out", layers.attend(queries, keys_values, tower.heads, mask), tokens);
 
         normed = layers.narrow_norm(block + "mlp_norm", tokens, tower.norm_epsilon);
         tokens =
@@ -26,6 +33,12 @@ Tensor run_blocks(const Layers& layers, const std::string& tower_name, const Tow
     }
     pass.visit(pass.depth, tokens);
     return tokens;
+}
+
+std::int64_t activation_bytes(const Tower& tower, std::int64_t batch, std::int64_t tokens) {
+    // The inputs of two norms, the queries, keys and values, the input of the activation, and the attention's weights.
+    const auto floats_a_token = (5 * tower.width) + tower.mlp_width + (tower.heads * tokens);
+    return batch * tokens * tower.blocks * floats_a_token * static_cast<std::int64_t>(sizeof(float));
 }
 
 Tensor project(const Layers& layers, const std::string& tower_name, const Tower& tower, const Tensor& tokens) {

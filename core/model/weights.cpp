@@ -10,6 +10,8 @@
 namespace bracket {
 namespace {
 
+using Shape = std::vector<std::int64_t>;
+
 /// What a checkpoint calls the parts of a block.
 struct BlockNames {
     std::string attention_norm, query, key, value, attention_out, mlp_norm, mlp_in, mlp_out;
@@ -17,32 +19,41 @@ struct BlockNames {
 
 class Renamer {
 public:
-    explicit Renamer(const std::filesystem::path& file) : file_(file), stored_(read_tensor_file(file).tensors) {}
+    explicit Renamer(const std::filesystem::path& file) : file_(file), stored_(index_tensor_file(file)) {}
 
-    Tensor take(const std::string& name, at::IntArrayRef shape) {
+    /// `our_shape`, if given, holds the same values.
+    StoredTensor take(const std::string& name, const Shape& shape, const std::optional<Shape>& our_shape = {}) {
         const auto found = stored_.extract(name);
         if (found.empty()) throw InputError(std::format("{} has no tensor '{}'", file_.string(), name));
-        if (found.mapped().sizes() != shape) {
+        if (found.mapped().shape != shape) {
             throw InputError(std::format("{}: '{}' has the shape {}, but config.json implies {}", file_.string(), name,
-                                         c10::str(found.mapped().sizes()), c10::str(shape)));
+                                         c10::str(at::IntArrayRef(found.mapped().shape)),
+                                         c10::str(at::IntArrayRef(shape))));
         }
-        return found.mapped().to(at::kFloat).contiguous();
+        return {our_shape.value_or(shape), [read = found.mapped().read, sizes = our_shape.value_or(shape)] {
+                    return read().to(at::kFloat).contiguous().view(sizes);
+                }};
     }
 
-    void layer(const std::string& ours, const std::string& theirs, at::IntArrayRef shape, bool has_bias = true) {
-        const auto weight = take(theirs + ".weight", shape);
-        weights[ours + ".weight"] = weight.dim() > 2 ? weight.flatten(1) : weight;
+    void layer(const std::string& ours, const std::string& theirs, const Shape& shape, bool has_bias = true) {
+        weights[ours + ".weight"] = take(theirs + ".weight", shape,
+                                         shape.size() == 4 ? Shape{shape[0], shape[1] * shape[2] * shape[3]} : shape);
         if (has_bias) weights[ours + ".bias"] = take(theirs + ".bias", {shape[0]});
     }
 
     /// A convolution, and the batch norm after it as its scale and bias.
     void convolution(const std::string& ours, const std::string& theirs, const std::string& norm, std::int64_t outputs,
                      std::int64_t inputs, std::int64_t side) {
-        constexpr double epsilon = 1e-5;
-        const auto scale =
-            take(norm + ".weight", {outputs}) / (take(norm + ".running_var", {outputs}) + epsilon).sqrt();
-        weights[ours + ".weight"] = take(theirs + ".weight", {outputs, inputs, side, side}) * scale.view({-1, 1, 1, 1});
-        weights[ours + ".bias"] = take(norm + ".bias", {outputs}) - scale * take(norm + ".running_mean", {outputs});
+        const auto of_norm = [&](const char* part) { return take(norm + part, {outputs}).read; };
+        const auto scale = [gain = of_norm(".weight"), variance = of_norm(".running_var")] {
+            constexpr double epsilon = 1e-5;
+            return gain() / (variance() + epsilon).sqrt();
+        };
+        const auto kernel = take(theirs + ".weight", {outputs, inputs, side, side});
+        weights[ours + ".weight"] = {kernel.shape, [=] { return kernel.read() * scale().view({-1, 1, 1, 1}); }};
+        weights[ours + ".bias"] = {{outputs}, [scale, bias = of_norm(".bias"), mean = of_norm(".running_mean")] {
+                                       return bias() - scale() * mean();
+                                   }};
     }
 
     void refuse_block(const std::string& weight_of_next, int blocks) const {
@@ -57,8 +68,13 @@ public:
             const auto ours = std::format("{}.blocks.{}.", our_tower, block);
             const auto theirs = std::format("{}.{}.", their_blocks, block);
             const bool qkv_bias = stored_.contains(theirs + names.query + ".bias");
-            const auto key_and_value = [&](const char* part, at::IntArrayRef shape) {
-                return at::cat({take(theirs + names.key + part, shape), take(theirs + names.value + part, shape)});
+            const auto key_and_value = [&](const char* part, Shape shape) {
+                const auto read = [key = take(theirs + names.key + part, shape),
+                                   value = take(theirs + names.value + part, shape)] {
+                    return at::cat({key.read(), value.read()});
+                };
+                shape[0] *= 2;
+                return StoredTensor{shape, read};
             };
             layer(ours + "attention_norm", theirs + names.attention_norm, {width});
             layer(ours + "query", theirs + names.query, {width, width}, qkv_bias);
@@ -72,11 +88,11 @@ public:
         refuse_block(std::format("{}.{}.{}.weight", their_blocks, tower.blocks, names.query), tower.blocks);
     }
 
-    Tensors weights;
+    StoredTensors weights;
 
 private:
     std::filesystem::path file_;
-    Tensors stored_;
+    StoredTensors stored_;
 };
 
 void rename_classifier(Renamer& file, const Architecture& model) {
@@ -84,9 +100,9 @@ void rename_classifier(Renamer& file, const Architecture& model) {
     file.layer("head", "classifier", {std::ssize(model.labels), width});
     file.layer("vision.patches", "vit.embeddings.patch_embeddings.projection",
                {width, 3, model.patch_px, model.patch_px});
-    file.weights["vision.class_token"] = file.take("vit.embeddings.cls_token", {1, 1, width}).flatten();
-    file.weights["vision.positions"] =
-        file.take("vit.embeddings.position_embeddings", {1, model.vision_tokens(), width})[0];
+    file.weights["vision.class_token"] = file.take("vit.embeddings.cls_token", {1, 1, width}, Shape{width});
+    file.weights["vision.positions"] = file.take(
+        "vit.embeddings.position_embeddings", {1, model.vision_tokens(), width}, Shape{model.vision_tokens(), width});
     file.blocks(
         "vision", "vit.encoder.layer", model.vision,
         {"layernorm_before", "attention.attention.query", "attention.attention.key", "attention.attention.value",
@@ -143,7 +159,11 @@ void rename_clip(Renamer& file, const Architecture& model, const Tower& text) {
 
 }  // namespace
 
-Tensors read_weights(const std::filesystem::path& file, const Architecture& architecture) {
+Weights::Weights(const Tensors& tensors) {
+    for (const auto& [name, tensor] : tensors) stored_[name] = {tensor.sizes().vec(), [held = tensor] { return held; }};
+}
+
+Weights::Weights(const std::filesystem::path& file, const Architecture& architecture) {
     Renamer renamer(file);
     if (architecture.text) {
         rename_clip(renamer, architecture, *architecture.text);
@@ -152,13 +172,25 @@ Tensors read_weights(const std::filesystem::path& file, const Architecture& arch
     } else {
         rename_classifier(renamer, architecture);
     }
-    return std::move(renamer.weights);
+    stored_ = std::move(renamer.weights);
 }
 
-Tensors copy_vision_weights(const Tensors& weights, std::string_view name_part) {
+StoredTensors Weights::of(std::string_view tower) const {
+    auto some = stored_;
+    std::erase_if(some, [&](const auto& entry) { return !entry.first.starts_with(tower); });
+    return some;
+}
+
+Tensors read_all(const StoredTensors& weights) {
+    Tensors all;
+    for (const auto& [name, weight] : weights) all[name] = weight.read();
+    return all;
+}
+
+Tensors copy_vision_weights(const Weights& weights, std::string_view name_part) {
     Tensors copies;
-    for (const auto& [name, weight] : weights) {
-        if (name.starts_with("vision.") && name.find(name_part) != std::string::npos) copies[name] = weight.clone();
+    for (const auto& [name, weight] : weights.of("vision")) {
+        if (name.find(name_part) != std::string::npos) copies[name] = weight.read().clone();
     }
     if (copies.empty()) throw InputError(std::format("no weight of the vision tower has '{}' in its name", name_part));
     return copies;

@@ -2,12 +2,13 @@
 
 #include <filesystem>
 
-#include "core/api/tensor.hpp"
 #include "core/model/architecture.hpp"
+#include "core/model/safetensors.hpp"
 
 namespace bracket {
 
-/// Reads a Hugging Face checkpoint as fp32, checks every shape, and gives CLIP's and the ViT's weights the same names:
+/// A Hugging Face checkpoint, with every shape checked. A weight is only read when it is asked for, and is not kept, so
+/// a run pays for none that it does not use. CLIP and the ViT have the same names:
 ///
 ///     vision.{patches, class_token, positions, pre_norm, final_norm, projection}, head
 ///     text.{tokens, positions, final_norm, projection}, logit_scale
@@ -15,9 +16,25 @@ namespace bracket {
 ///
 /// A ResNet has vision.stem and vision.stages.S.B.{conv1, conv2, conv3, shortcut}, with the batch norms folded in.
 /// Layers end in .weight and, if they have one, .bias.
-Tensors read_weights(const std::filesystem::path& file, const Architecture& architecture);
+class Weights {
+public:
+    Weights() = default;
+    /// Some that are already in memory.
+    Weights(const Tensors& tensors);
+    Weights(const std::filesystem::path& file, const Architecture& architecture);
+
+    /// In fp32 on the CPU. Do not change it in place.
+    [[nodiscard]] Tensor at(const std::string& name) const { return stored_.at(name).read(); }
+    /// Those whose names start with this, unread.
+    [[nodiscard]] StoredTensors of(std::string_view tower) const;
+
+private:
+    StoredTensors stored_;
+};
+
+Tensors read_all(const StoredTensors& weights);
 
 /// Copies of the vision tower's weights whose names contain this text. Throws InputError if there are none.
-Tensors copy_vision_weights(const Tensors& weights, std::string_view name_part);
+Tensors copy_vision_weights(const Weights& weights, std::string_view name_part);
 
 }  // namespace bracket

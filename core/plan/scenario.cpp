@@ -23,7 +23,7 @@ ModelSettings read_model(Setting& table) {
     const auto& name = table.get("name", defaults.name);
     return {.name = name.text(),
             .revision = table.get("revision", defaults.revision).text(),
-            .precision = table.get("precision", defaults.precision).choice({"auto", "fp32", "bf16", "fp16"}),
+            .precision = table.get("precision", defaults.precision).choice({"auto", "fp32", "bf16", "fp16", "int8"}),
             .base = name.folder()};
 }
 

@@ -67,6 +67,19 @@ fs::path folder_or_skip(const std::string& model) {
     return {};
 }
 
+void check_batches(const fs::path& folder) {
+    for (const auto* precision : {"auto", "fp32", "int8"}) {
+        const Model model({.name = folder}, Backend::choose("cpu", precision));
+        const int side = model.architecture().preprocessing.side_px;
+        const auto views = at::arange(4 * 3 * side * side).sin().view({4, 3, side, side});
+        const auto together = features_of(model, views);
+        for (int size = 1; size < 4; ++size) {
+            CAPTURE(precision, size);
+            CHECK(features_of(model, views.slice(0, 4 - size)).equal(together.slice(0, 4 - size)));
+        }
+    }
+}
+
 fs::path replica() { return oracle("clip_replica", {fs::canonical(shipped("imagenet-classes.tsv"))}); }
 
 }  // namespace
@@ -105,6 +118,43 @@ TEST_CASE("CUDA's tensor code, run on the CPU in fp16, stays near fp32") {
     CHECK(distance(found, load(reference("clip.safetensors")).at("features")) < 3e-3);
 }
 
+TEST_CASE("int8 stays near fp32", "[any-cpu]") {
+    const Model model({.name = reference("tiny-clip")}, Backend::choose("cpu", "int8"));
+    const auto found = features_of(model, plain_views(model, list_photos(reference("shapes"))));
+    CHECK((found * load(reference("clip.safetensors")).at("features")).sum(1).min().item<double>() > 0.999);
+    CHECK(model.encoding_key() !=
+          Model({.name = reference("tiny-clip")}, Backend::choose("cpu", "auto")).encoding_key());
+}
+
+TEST_CASE("CUDA's encoder, run on the CPU, gives each view its own answer in any company") {
+    const Model plain({.name = reference("tiny-clip")}, {});
+    const Model padded({.name = reference("tiny-clip")}, {.padded_batch = 8});
+    CHECK(padded.encoding_key() != plain.encoding_key());
+    std::vector<Encoder::Cut> cuts;
+    for (const auto* photo : {"shapes/red_star/0.png", "shapes/blue_circle/0.png"}) {
+        const auto frame = read_image(reference(photo));
+        for (int number = 0; number < 11; ++number) {
+            cuts.emplace_back(frame, number, ViewStyle{.augment = number % 4 == 3 ? Augment::augmix : Augment::none},
+                              Random(0), plain.architecture().preprocessing);
+        }
+    }
+    Encoder on_cpu(plain);
+    Encoder on_card(padded);
+    const std::array probes{Probe::features(), Probe::moments({.layers = {1}})};
+    std::array together{on_card.submit(probes[0], cuts), on_card.submit(probes[1], cuts)};
+    for (std::size_t probe = 0; probe < probes.size(); ++probe) {
+        for (std::size_t view = 0; view < cuts.size(); ++view) {
+            const auto alone = [&](Encoder& encoder) {
+                return encoder.submit(probes.at(probe), {cuts[view]}).front().get();
+            };
+            const auto found = together.at(probe)[view].get();
+            CHECK(found.equal(alone(on_card)));
+            CHECK(relative_distance(found, alone(on_cpu)) < 1e-3);
+        }
+    }
+    CHECK(on_card.views_encoded() == 2 * std::ssize(cuts));  // Padding does not count.
+}
+
 TEST_CASE("The real ViT matches Transformers on real photographs") {
     const auto folder = folder_or_skip(real_vit);
     const auto photos = demo_photos();
@@ -119,6 +169,9 @@ TEST_CASE("The real ViT matches Transformers on real photographs") {
     const auto fast = logits_in("auto");
     CHECK(relative_distance(fast, expected) < 2e-2);
     CHECK(fast.argmax(1).equal(expected.argmax(1)));
+    const auto in_int8 = logits_in("int8");
+    CHECK(((in_int8 - expected).norm() / expected.norm()).item<double>() < 0.03);
+    CHECK(in_int8.argmax(1).eq(expected.argmax(1)).sum().item<int>() >= 19);
 }
 
 TEST_CASE("ResNets match timm, on real photographs and through its own preprocessing") {
@@ -134,27 +187,19 @@ TEST_CASE("ResNets match timm, on real photographs and through its own preproces
     CHECK(relative_distance(task.head().logits(model.forward(views, {}, {}).features), expected.at("logits")) < 1e-4);
     const Model fast({.name = arguments.front()}, Backend::choose("cpu", "auto"));
     CHECK(relative_distance(task.head().logits(features_of(fast, views)), expected.at("logits")) < 3e-2);
+    CHECK_THROWS_WITH(Model({.name = arguments.front()}, Backend::choose("cpu", "int8")),
+                      ContainsSubstring("is a ResNet"));
 
     Encoder encoder(model);
     const auto moments = encoder.submit(Probe::moments({.layers = {1, 3}}), {[&] { return views[0]; }}).front().get();
     CHECK(relative_distance(moments, expected.at("moments")) < 1e-4);
 }
 
-TEST_CASE("A view's bits do not depend on its batch") {
-    const bool full_size = GENERATE(false, true);
-    const auto* precision = GENERATE("auto", "fp32");
-    const Model model({.name = full_size ? folder_or_skip(real_vit) : reference("tiny-clip")},
-                      Backend::choose("cpu", precision));
-    const int side = model.architecture().preprocessing.side_px;
-    const auto views = at::arange(4 * 3 * side * side).sin().view({4, 3, side, side});
-    const auto together = features_of(model, views);
-    for (int size = 1; size < 4; ++size) {
-        CAPTURE(full_size, precision, size);
-        CHECK(features_of(model, views.slice(0, 4 - size)).equal(together.slice(0, 4 - size)));
-    }
-}
+TEST_CASE("A view's bits do not depend on its batch", "[any-cpu]") { check_batches(reference("tiny-clip")); }
 
-TEST_CASE("The tiny CLIP matches its authors' code") {
+TEST_CASE("A full-size view's bits do not depend on its batch") { check_batches(folder_or_skip(real_vit)); }
+
+TEST_CASE("The tiny CLIP matches its authors' code", "[any-cpu]") {
     const auto expected = load(reference("clip.safetensors"));
     const Model model({.name = reference("tiny-clip")}, {});
     const auto photos = list_photos(reference("shapes"));
@@ -185,7 +230,7 @@ TEST_CASE("A sentence has the same feature alone and packed with others") {
         for (int words = random.below(random.coin() ? 6 : 76); words > 0; --words) sentence.push_back(random.below(3));
         sentence.push_back(553);
     }
-    const auto layers = [&]() -> const Layers& { return model.text_layers(); };
+    const auto& layers = model.text_layers(false);
     const auto packed = Sentences(sentences).features(layers, model.text_tower(), {});
     for (int index = 0; index < 200; ++index) {
         REQUIRE(distance(packed[index], Sentences({sentences[index]}).features(layers, model.text_tower(), {})) < 5e-6);
@@ -253,6 +298,15 @@ TEST_CASE("The real CLIP classifies the demo's photographs") {
         right += photos[index].id.starts_with(classes[predicted[index].item<int>()].id) ? 1 : 0;
     CHECK_THAT(task.head().scale, WithinRel(100, 0.01));
     CHECK(right >= 8);  // At the published 66.7%, fewer than 8 of 20 has a chance of 0.4%.
+}
+
+TEST_CASE("Weights are read on first use, and refused if their file has changed by then") {
+    const TemporaryFolder folder;
+    fs::copy(reference("tiny-clip"), folder.path());
+    const Model model({.name = folder.path()}, {});
+    const auto file = folder / "model.safetensors";
+    fs::last_write_time(file, fs::last_write_time(file) + std::chrono::seconds(1));
+    CHECK_THROWS_WITH(model.fast_vision(), ContainsSubstring("model.safetensors: it changed during the run"));
 }
 
 TEST_CASE("A model whose files disagree is refused, with the file's name") {

@@ -15,6 +15,7 @@ TEST_CASE("torch.save files are read with their strides and types, and nothing i
         CAPTURE(name);
         CHECK(found.at(name).scalar_type() == tensor.scalar_type());
         CHECK(found.at(name).equal(tensor));
+        CHECK(index_tensor_file(folder / "checkpoint.pt").at(name).read().equal(tensor));
     }
     CHECK(!fs::exists(folder / "executed"));
     CHECK_THROWS_WITH(load(folder / "legacy.pt"), ContainsSubstring("before 1.6"));

@@ -1,6 +1,7 @@
 #include <opencv2/core.hpp>
 
 #include "core/encode/augment.hpp"
+#include "core/encode/device_cutter.hpp"
 #include "core/encode/resample.hpp"
 #include "core/encode/view_cutter.hpp"
 #include "tests/support/tensors.hpp"
@@ -19,7 +20,7 @@ double largest_gap(const Tensor& first, const Tensor& second) {
 
 }  // namespace
 
-TEST_CASE("Plain views and crops equal Pillow's and torchvision's") {
+TEST_CASE("Plain views and crops equal Pillow's and torchvision's", "[any-cpu]") {
     const auto expected = load(oracle("views") / "views.safetensors");
     const auto cases = cases_of(expected, ".image");
     REQUIRE(cases.size() == 9);
@@ -32,6 +33,32 @@ TEST_CASE("Plain views and crops equal Pillow's and torchvision's") {
         const auto crop =
             resample(image(cv::Rect(box(1), box(0), box(3), box(2))), {224, 224}, Filter::bilinear, {0, 0, 224, 224});
         CHECK(distance(to_tensor(crop), expected.at(name + ".cropped")) == 0);
+    }
+}
+
+TEST_CASE("Views cut with a device's tensor code are Pillow's, but for a level in one value of 1,000") {
+    for (const cv::Size size : {cv::Size(1, 1), {37, 300}, {700, 515}}) {
+        Image padded(size.height, size.width + 5);
+        cv::RNG(0).fill(padded, cv::RNG::UNIFORM, 0, 256);
+        const Image frame = padded.colRange(2, 2 + size.width);  // Its rows are not dense.
+        DeviceFrame on_device(frame, c10::kCPU);
+        for (auto steps : {squash, centre}) {
+            CAPTURE(size.width, steps.short_side_px);
+            steps.mean = {0.4F, 0.5F, 0.6F};
+            steps.deviation = {0.2F, 0.25F, 0.5F};
+            std::vector<Crop> crops;
+            std::vector<Tensor> expected;
+            for (int number = 0; number < 6; ++number) {
+                crops.push_back(crop_of_view(frame, number, {}, Random(0), steps));
+                expected.push_back(cut_view(frame, number, {}, Random(0), steps));
+            }
+            const auto found = on_device.cut(crops, steps);
+            const auto levels =
+                (found - at::stack(expected)).abs() * 255 * at::tensor(at::ArrayRef(steps.deviation)).view({3, 1, 1});
+            CHECK(levels.max().item<double>() < 1.001);
+            CHECK(levels.gt(0.001).to(at::kDouble).mean().item<double>() < 1e-3);
+            CHECK(on_device.cut({&crops[4], 1}, steps)[0].equal(found[4]));
+        }
     }
 }
 

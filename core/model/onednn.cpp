@@ -1,0 +1,96 @@
+#include "core/model/onednn.hpp"
+
+#include <sys/mman.h>
+
+#include <cstdlib>
+
+#include "core/model/backend.hpp"
+#include "core/store/parallel.hpp"
+
+namespace bracket::onednn {
+namespace {
+
+const dnnl::stream& stream() {
+    thread_local const dnnl::stream own(engine());
+    return own;
+}
+
+std::size_t round_up(std::size_t bytes, std::size_t step) { return (bytes + step - 1) / step * step; }
+
+/// Small pages would take longer to fault in than the weights take to pack.
+std::shared_ptr<void> allocate_huge_pages(std::size_t bytes) {
+    constexpr std::size_t page_bytes = 2 << 20;
+    bytes = round_up(bytes + 1, page_bytes);
+    std::shared_ptr<void> block(std::aligned_alloc(page_bytes, bytes), std::free);
+    if (!block) throw std::bad_alloc();
+    ::madvise(block.get(), bytes, MADV_HUGEPAGE);
+    return block;
+}
+
+}  // namespace
+
+const dnnl::engine& engine() {
+    static const dnnl::engine cpu(dnnl::engine::kind::cpu, 0);
+    return cpu;
+}
+
+Type type_of(at::ScalarType type) {
+    if (type == at::kChar) return Type::s8;
+    return type == at::kFloat ? Type::f32 : Type::bf16;
+}
+
+dnnl::primitive_attr attributes(const dnnl::post_ops& epilogue) {
+    dnnl::primitive_attr result;
+    result.set_scratchpad_mode(dnnl::scratchpad_mode::user);
+    result.set_post_ops(epilogue);
+    return result;
+}
+
+Kernel& Kernel::with(int argument, const void* data) {
+    arguments_.at(argument).set_data_handle(const_cast<void*>(data));
+    return *this;
+}
+
+void Kernel::run(void* source, void* destination) {
+    with(DNNL_ARG_SRC, source).with(DNNL_ARG_DST, destination);
+    primitive_.execute(stream(), arguments_);
+}
+
+Kernel product_kernel(const Memory::desc& left, const Memory::desc& right, const Memory::desc& result) {
+    return Kernel(dnnl::matmul::primitive_desc(engine(), left, right, result, attributes()),
+                  {DNNL_ARG_SRC, DNNL_ARG_WEIGHTS, DNNL_ARG_DST});
+}
+
+void repack(const Tensor& values, Tag order, Memory packed) {
+    Memory plain({packed.get_desc().get_dims(), type_of(values.scalar_type()), order}, engine(), values.data_ptr());
+    dnnl::reorder(plain, packed).execute(stream(), plain, packed);
+}
+
+PackedMatrices::PackedMatrices(const StoredTensors& matrices, Type rows, Type weights) {
+    struct Job {
+        const StoredTensor* matrix;
+        Memory packed;
+        std::size_t offset;
+    };
+    std::vector<Job> jobs;
+    std::size_t bytes = 0;
+    for (const auto& [name, matrix] : matrices) {
+        constexpr Memory::dim typical_rows = 512;
+        const Memory::dims shape{matrix.shape[1], matrix.shape[0]};
+        const dnnl::matmul::primitive_desc typical(
+            engine(), {{typical_rows, shape[0]}, rows, Tag::ab}, {shape, weights, Tag::any},
+            {{typical_rows, shape[1]}, weights == Type::s8 ? Type::s32 : rows, Tag::ab});
+        matrices_[name] = Memory(typical.weights_desc(), engine(), DNNL_MEMORY_NONE);
+        jobs.push_back({&matrix, matrices_[name], bytes});
+        bytes += round_up(typical.weights_desc().get_size(), 64);
+    }
+    block_ = allocate_huge_pages(bytes);
+    parallel_for(jobs.size(), thread_count(), [&](std::size_t index) {
+        compute_on_this_thread_only();
+        const auto& [matrix, packed, offset] = jobs[index];
+        packed.set_data_handle(static_cast<char*>(block_.get()) + offset);
+        repack(matrix->read(), Tag::ba, packed);
+    });
+}
+
+}  // namespace bracket::onednn
