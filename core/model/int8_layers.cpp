@@ -1,6 +1,7 @@
 #include "core/model/int8_layers.hpp"
 
 #include <ATen/ops/empty.h>
+#include <ATen/ops/zeros.h>
 
 #include <algorithm>
 #include <cstring>
@@ -44,6 +45,37 @@ Tensor quantised(const Tensor& tokens) {
     return result;
 }
 
+/// Quantised tokens times integer weights, plus an offset for each output. Without `weights`, oneDNN picks a layout.
+dnnl::primitive_desc as_matmul(Memory::dim rows, Memory::dim inputs, Memory::dim outputs, Type sums,
+                               const Memory::desc& weights = {}) {
+    return dnnl::matmul::primitive_desc(
+        engine(), {{rows, inputs}, Type::u8, {inputs + step_bytes, 1}},
+        weights.is_zero() ? Memory::desc({inputs, outputs}, Type::s8, Tag::any) : weights,
+        {{1, outputs}, Type::f32, Tag::ab}, {{rows, outputs}, sums, Tag::ab}, attributes());
+}
+
+/// The same as a 1 x 1 convolution. Its rows must be dense, so it takes each token's step too, with weights of 0.
+dnnl::primitive_desc as_convolution(Memory::dim rows, Memory::dim inputs, Memory::dim outputs, Type sums,
+                                    const Memory::desc& weights) {
+    return dnnl::convolution_forward::primitive_desc(
+        engine(), dnnl::prop_kind::forward_inference, dnnl::algorithm::convolution_direct,
+        {{1, inputs + step_bytes, 1, rows}, Type::u8, Tag::nhwc},
+        weights.is_zero() ? Memory::desc({outputs, inputs + step_bytes, 1, 1}, Type::s8, Tag::any) : weights,
+        {{outputs}, Type::f32, Tag::a}, {{1, outputs, 1, rows}, sums, Tag::nhwc}, {1, 1}, {0, 0}, {0, 0}, attributes());
+}
+
+/// With plain AVX2, oneDNN has vector code for integer convolutions, but may have none for integer products.
+bool convolves() {
+    static const bool answer =
+        !std::string_view(as_matmul(typical_rows, 768, 768, Type::f32).impl_info_str()).starts_with("brg");
+    return answer;
+}
+
+dnnl::primitive_desc integer_product(Memory::dim rows, Memory::dim inputs, Memory::dim outputs, Type sums,
+                                     const Memory::desc& weights = {}) {
+    return (convolves() ? as_convolution : as_matmul)(rows, inputs, outputs, sums, weights);
+}
+
 /// All of a linear layer but its integers.
 struct Scales {
     std::vector<float> offsets;  // They cancel what `quantised_zero` adds to each sum.
@@ -54,11 +86,11 @@ struct Scales {
 Tensor quantise_matrix(const Tensor& matrix, Scales& scales) {
     const auto inputs = matrix.size(1);
     const int levels = weight_levels();
-    auto integers = at::empty(matrix.sizes(), at::kChar);
+    auto integers = at::zeros({matrix.size(0), convolves() ? inputs + step_bytes : inputs}, at::kChar);
     std::vector<std::uint8_t> bytes(inputs);
     for (std::int64_t output = 0; output < matrix.size(0); ++output) {
         scales.steps.push_back(quantise_row(Reals::of(matrix, output * inputs), inputs, levels, bytes.data()));
-        auto* row = integers.data_ptr<std::int8_t>() + (output * inputs);
+        auto* row = integers.data_ptr<std::int8_t>() + (output * integers.size(1));
         std::ranges::transform(bytes, row, [](int byte) { return static_cast<std::int8_t>(byte - quantised_zero); });
         scales.offsets.push_back(-quantised_zero * static_cast<float>(std::accumulate(row, row + inputs, 0)));
     }
@@ -73,7 +105,10 @@ StoredTensors without_block_matrices(StoredTensors tower) {
 class Int8Layers final : public PackedLayers {
 public:
     Int8Layers(const StoredTensors& tower, const Backend& backend)
-        : PackedLayers(without_block_matrices(tower), backend), integers_(quantising(tower), Type::u8, Type::s8) {}
+        : PackedLayers(without_block_matrices(tower), backend),
+          integers_(quantising(tower), [&](Memory::dim inputs, Memory::dim outputs) {
+              return integer_product(typical_rows, inputs, outputs, type_of(backend.products)).weights_desc(0);
+          }) {}
 
     [[nodiscard]] Tensor narrow_norm(const std::string& name, const Tensor& tokens, double epsilon) const override {
         return quantised(norm_as(at::kFloat, name, tokens, epsilon));
@@ -130,9 +165,7 @@ private:
         // The sums are written in the backend's type, since reading them back is most of what they cost.
         const auto type = type_of(backend().products);
         const auto make = [&] {
-            return Kernel(dnnl::matmul::primitive_desc(engine(), {{rows, inputs}, Type::u8, {stride, 1}},
-                                                       matrix.get_desc(), {{1, outputs}, Type::f32, Tag::ab},
-                                                       {{rows, outputs}, type, Tag::ab}, attributes()),
+            return Kernel(integer_product(rows, inputs, outputs, type, matrix.get_desc()),
                           {DNNL_ARG_SRC, DNNL_ARG_WEIGHTS, DNNL_ARG_BIAS, DNNL_ARG_DST});
         };
         const auto sums = at::empty({rows, outputs}, backend().products);

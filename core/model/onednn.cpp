@@ -46,6 +46,14 @@ dnnl::primitive_attr attributes(const dnnl::post_ops& epilogue) {
     return result;
 }
 
+Kernel::Kernel(const dnnl::primitive_desc& description, std::initializer_list<int> arguments)
+    : primitive_(description) {
+    for (const int argument : arguments)
+        arguments_[argument] =
+            Memory(description.query_md(dnnl::query::exec_arg_md, argument), engine(), DNNL_MEMORY_NONE);
+    arguments_[DNNL_ARG_SCRATCHPAD] = Memory(description.scratchpad_desc(), engine());
+}
+
 Kernel& Kernel::with(int argument, const void* data) {
     arguments_.at(argument).set_data_handle(const_cast<void*>(data));
     return *this;
@@ -61,12 +69,14 @@ Kernel product_kernel(const Memory::desc& left, const Memory::desc& right, const
                   {DNNL_ARG_SRC, DNNL_ARG_WEIGHTS, DNNL_ARG_DST});
 }
 
-void repack(const Tensor& values, Tag order, Memory packed) {
-    Memory plain({packed.get_desc().get_dims(), type_of(values.scalar_type()), order}, engine(), values.data_ptr());
+void repack(const Tensor& weights, Memory packed) {
+    const auto shape = packed.get_desc().get_dims();
+    Memory plain({shape, type_of(weights.scalar_type()), shape.size() == 2 ? Tag::ba : Tag::oihw}, engine(),
+                 weights.data_ptr());
     dnnl::reorder(plain, packed).execute(stream(), plain, packed);
 }
 
-PackedMatrices::PackedMatrices(const StoredTensors& matrices, Type rows, Type weights) {
+PackedMatrices::PackedMatrices(const StoredTensors& matrices, const Layout& layout_of) {
     struct Job {
         const StoredTensor* matrix;
         Memory packed;
@@ -75,21 +85,17 @@ PackedMatrices::PackedMatrices(const StoredTensors& matrices, Type rows, Type we
     std::vector<Job> jobs;
     std::size_t bytes = 0;
     for (const auto& [name, matrix] : matrices) {
-        constexpr Memory::dim typical_rows = 512;
-        const Memory::dims shape{matrix.shape[1], matrix.shape[0]};
-        const dnnl::matmul::primitive_desc typical(
-            engine(), {{typical_rows, shape[0]}, rows, Tag::ab}, {shape, weights, Tag::any},
-            {{typical_rows, shape[1]}, weights == Type::s8 ? Type::s32 : rows, Tag::ab});
-        matrices_[name] = Memory(typical.weights_desc(), engine(), DNNL_MEMORY_NONE);
+        const auto layout = layout_of(matrix.shape[1], matrix.shape[0]);
+        matrices_[name] = Memory(layout, engine(), DNNL_MEMORY_NONE);
         jobs.push_back({&matrix, matrices_[name], bytes});
-        bytes += round_up(typical.weights_desc().get_size(), 64);
+        bytes += round_up(layout.get_size(), 64);
     }
     block_ = allocate_huge_pages(bytes);
     parallel_for(jobs.size(), thread_count(), [&](std::size_t index) {
         compute_on_this_thread_only();
         const auto& [matrix, packed, offset] = jobs[index];
         packed.set_data_handle(static_cast<char*>(block_.get()) + offset);
-        repack(matrix->read(), Tag::ba, packed);
+        repack(matrix->read(), packed);
     });
 }
 

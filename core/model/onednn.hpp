@@ -22,14 +22,7 @@ dnnl::primitive_attr attributes(const dnnl::post_ops& epilogue = {});
 /// A primitive with its scratch space and arguments, which belongs to one thread.
 class Kernel {
 public:
-    template <typename Description>
-    explicit Kernel(const Description& description, std::initializer_list<int> arguments) : primitive_(description) {
-        for (const int argument : arguments) {
-            arguments_[argument] =
-                Memory(description.query_md(dnnl::query::exec_arg_md, argument), engine(), DNNL_MEMORY_NONE);
-        }
-        arguments_[DNNL_ARG_SCRATCHPAD] = Memory(description.scratchpad_desc(), engine());
-    }
+    explicit Kernel(const dnnl::primitive_desc& description, std::initializer_list<int> arguments);
 
     /// An input other than the source.
     Kernel& with(int argument, const void* data);
@@ -52,16 +45,21 @@ auto& kernel_for(Make make, const Shape&... shape) {
     return found != kernels.end() ? found->second : kernels.emplace(key, make()).first->second;
 }
 
-/// Copies dense values into the layout and type of `packed`.
-void repack(const Tensor& values, Tag order, Memory packed);
+/// Copies dense weights into the layout and type of `packed`, which is a matrix [inputs, outputs] or a convolution's
+/// kernel. The weights have their outputs first.
+void repack(const Tensor& weights, Memory packed);
 
-/// Matrices [outputs, inputs], in the layout that suits products with rows of one type.
+/// Weights are laid out for a product with this many rows, and then used with any number.
+inline constexpr Memory::dim typical_rows = 512;
+
+/// Matrices [outputs, inputs], each in the layout that its product wants.
 class PackedMatrices {
 public:
-    /// Reads and packs them on all threads.
-    PackedMatrices(const StoredTensors& matrices, Type rows, Type weights);
+    using Layout = std::function<Memory::desc(Memory::dim inputs, Memory::dim outputs)>;
 
-    /// As [inputs, outputs].
+    /// Reads and packs them on all threads.
+    PackedMatrices(const StoredTensors& matrices, const Layout& layout_of);
+
     [[nodiscard]] const Memory& at(const std::string& name) const { return matrices_.at(name); }
 
 private:

@@ -29,7 +29,12 @@ Tensors read_the_rest(StoredTensors tower) {
 PackedLayers::PackedLayers(const StoredTensors& tower, const Backend& backend)
     : Layers(read_the_rest(tower), backend, nullptr),
       narrow_(type_of(backend.products)),
-      matrices_(matrices_of(tower), narrow_, narrow_) {}
+      matrices_(matrices_of(tower), [&](Memory::dim inputs, Memory::dim outputs) {
+          return dnnl::matmul::primitive_desc(engine(), {{typical_rows, inputs}, narrow_, Tag::ab},
+                                              {{inputs, outputs}, narrow_, Tag::any},
+                                              {{typical_rows, outputs}, narrow_, Tag::ab})
+              .weights_desc();
+      }) {}
 
 Tensor PackedLayers::narrow_norm(const std::string& name, const Tensor& tokens, double epsilon) const {
     return norm_as(backend().products, name, tokens, epsilon);
@@ -109,7 +114,7 @@ void* PackedLayers::packed_kernel(const std::string& name, const Memory::desc& l
     auto& packed = packed_kernels_[name];
     if (!packed) {
         packed = Memory(layout, engine());
-        repack(weight(name + ".weight"), Tag::oihw, packed);
+        repack(weight(name + ".weight"), packed);
     }
     return packed.get_data_handle();
 }
