@@ -121,9 +121,8 @@ public:
         // The next layer is a product too, so each token is quantised while it is in the cache.
         auto output = empty_like_but(input, width + step_bytes, at::kByte);
         const auto token = at::empty({width}, at::kFloat);
-        multiply(name, input, [&](std::int64_t row, const auto& dequantise) {
+        multiply(name, input, activation, [&](std::int64_t row, const auto& dequantise) {
             dequantise(false, Reals::of(token));
-            activate(Reals::of(token), width, activation);
             quantise_token(Reals::of(token), width, output.data_ptr<std::uint8_t>() + (row * output.size(-1)));
         });
         return output;
@@ -153,11 +152,11 @@ private:
 
     /// Calls `take(row, dequantise)` for each token, where `dequantise(accumulate, outputs)` gives its outputs.
     template <typename Take>
-    void multiply(const std::string& name, const Tensor& input, Take take) const {
+    void multiply(const std::string& name, const Tensor& input, Activation activation, Take take) const {
         const auto tokens = quantised(input);
         const auto& matrix = integers_.at(name);
         const auto& own = scales_.at(name);
-        const OutputScales scales{own.steps.data(), own.biases.data()};
+        const Epilogue epilogue{own.steps.data(), own.biases.data(), activation};
         const auto stride = tokens.size(-1);
         const auto inputs = stride - step_bytes;
         const auto outputs = std::ssize(own.steps);
@@ -177,14 +176,14 @@ private:
             float step = 0;
             std::memcpy(&step, tokens.const_data_ptr<std::uint8_t>() + (row * stride) + inputs, sizeof step);
             take(row, [&](bool accumulate, Reals into) {
-                dequantise_row(Reals::of(sums, row * outputs), outputs, step, scales, accumulate, into);
+                dequantise_row(Reals::of(sums, row * outputs), outputs, step, epilogue, accumulate, into);
             });
         }
     }
 
     [[nodiscard]] Tensor multiply_into(const std::string& name, const Tensor& input, Tensor output,
                                        bool accumulate) const {
-        multiply(name, input, [&](std::int64_t row, const auto& dequantise) {
+        multiply(name, input, Activation::none, [&](std::int64_t row, const auto& dequantise) {
             dequantise(accumulate, Reals::of(output, row * output.size(-1)));
         });
         return output;

@@ -1,9 +1,5 @@
 #include "core/model/onednn.hpp"
 
-#include <sys/mman.h>
-
-#include <cstdlib>
-
 #include "core/model/backend.hpp"
 #include "core/store/parallel.hpp"
 
@@ -13,18 +9,6 @@ namespace {
 const dnnl::stream& stream() {
     thread_local const dnnl::stream own(engine());
     return own;
-}
-
-std::size_t round_up(std::size_t bytes, std::size_t step) { return (bytes + step - 1) / step * step; }
-
-/// Small pages would take longer to fault in than the weights take to pack.
-std::shared_ptr<void> allocate_huge_pages(std::size_t bytes) {
-    constexpr std::size_t page_bytes = 2 << 20;
-    bytes = round_up(bytes + 1, page_bytes);
-    std::shared_ptr<void> block(std::aligned_alloc(page_bytes, bytes), std::free);
-    if (!block) throw std::bad_alloc();
-    ::madvise(block.get(), bytes, MADV_HUGEPAGE);
-    return block;
 }
 
 }  // namespace
@@ -77,25 +61,14 @@ void repack(const Tensor& weights, Memory packed) {
 }
 
 PackedMatrices::PackedMatrices(const StoredTensors& matrices, const Layout& layout_of) {
-    struct Job {
-        const StoredTensor* matrix;
-        Memory packed;
-        std::size_t offset;
-    };
-    std::vector<Job> jobs;
-    std::size_t bytes = 0;
+    std::vector<std::pair<const StoredTensor*, Memory>> jobs;
     for (const auto& [name, matrix] : matrices) {
-        const auto layout = layout_of(matrix.shape[1], matrix.shape[0]);
-        matrices_[name] = Memory(layout, engine(), DNNL_MEMORY_NONE);
-        jobs.push_back({&matrix, matrices_[name], bytes});
-        bytes += round_up(layout.get_size(), 64);
+        matrices_[name] = Memory(layout_of(matrix.shape[1], matrix.shape[0]), engine());
+        jobs.emplace_back(&matrix, matrices_[name]);
     }
-    block_ = allocate_huge_pages(bytes);
-    parallel_for(jobs.size(), thread_count(), [&](std::size_t index) {
+    parallel_for(jobs.size(), thread_count(), [&](std::size_t job) {
         compute_on_this_thread_only();
-        const auto& [matrix, packed, offset] = jobs[index];
-        packed.set_data_handle(static_cast<char*>(block_.get()) + offset);
-        repack(matrix->read(), packed);
+        repack(jobs[job].first->read(), jobs[job].second);
     });
 }
 

@@ -63,7 +63,6 @@ public:
     [[nodiscard]] const Memory& at(const std::string& name) const { return matrices_.at(name); }
 
 private:
-    std::shared_ptr<void> block_;
     std::map<std::string, Memory> matrices_;
 };
 

@@ -116,26 +116,25 @@ void softmax_rows_for_target(float* scores, const bool* mask, int rows, int colu
     }
 }
 
-/// Both activations are x / (1 + 2^(x slope(x))).
-template <typename Slope>
-HWY_INLINE void gate(Reals values, std::int64_t count, Slope slope) {
-    for_vectors(count, [&](std::int64_t first, std::size_t size) HWY_ATTR {
-        const auto x = load(values, first, size);
-        const auto exponent = hn::Clamp(x * slope(x), all(least_exponent), all(-least_exponent));
-        store(x / (all(1) + power_of_two(exponent)), values, first, size);
-    });
+/// x / (1 + 2^(x slope)). A step of Newton's makes the reciprocal as good as a division, which is slower.
+HWY_INLINE Floats gate(Floats x, Floats slope) {
+    const auto divisor = all(1) + power_of_two(hn::Clamp(x * slope, all(least_exponent), all(-least_exponent)));
+    const auto rough = hn::ApproximateReciprocal(divisor);
+    return (x * rough) * hn::NegMulAdd(divisor, rough, all(2));
+}
+
+HWY_INLINE Floats activated(Floats x, Activation activation) {
+    if (activation == Activation::none) return x;
+    if (activation == Activation::quick_gelu)
+        return gate(x, all(static_cast<float>(-quick_gelu_slope * std::numbers::log2e)));
+    // A minimax fit to the log-odds of the normal distribution. Beyond 6 the gate is fully open or shut.
+    return gate(x, polynomial(hn::Min(x * x, all(36)), 1.0144818e-3F, -0.10677673F, -2.3011205F));
 }
 
 void activate_for_target(Reals values, std::int64_t count, Activation activation) {
-    if (activation == Activation::quick_gelu) {
-        gate(values, count,
-             [](Floats) HWY_ATTR { return all(static_cast<float>(-quick_gelu_slope * std::numbers::log2e)); });
-    } else if (activation == Activation::gelu) {
-        // A minimax fit to the log-odds of the normal distribution. Beyond 6 the gate is fully open or shut.
-        gate(values, count, [](Floats x) HWY_ATTR {
-            return polynomial(hn::Min(x * x, all(36)), 1.0144818e-3F, -0.10677673F, -2.3011205F);
-        });
-    }
+    if (activation == Activation::none) return;
+    for_vectors(count, [=](std::int64_t first, std::size_t size)
+                           HWY_ATTR { store(activated(load(values, first, size), activation), values, first, size); });
 }
 
 /// Hadamard's transform across `Parts` equal parts of a row, without its factor. Returns the largest magnitude in it.
@@ -186,12 +185,13 @@ float quantise_row_for_target(Reals values, int count, int levels, std::uint8_t*
     return rotates ? step / 4 : step;
 }
 
-void dequantise_row_for_target(Reals sums, int count, float step, OutputScales scales, bool accumulate, Reals outputs) {
+void dequantise_row_for_target(Reals sums, int count, float step, Epilogue epilogue, bool accumulate, Reals outputs) {
     for_vectors(count, [=](std::int64_t first, std::size_t size) HWY_ATTR {
         const auto output =
-            hn::MulAdd(load(sums, first, size), hn::LoadN(floats, scales.steps + first, size) * all(step),
-                       hn::LoadN(floats, scales.biases + first, size));
-        store(accumulate ? output + load(outputs, first, size) : output, outputs, first, size);
+            hn::MulAdd(load(sums, first, size), hn::LoadN(floats, epilogue.steps + first, size) * all(step),
+                       hn::LoadN(floats, epilogue.biases + first, size));
+        store(accumulate ? output + load(outputs, first, size) : activated(output, epilogue.activation), outputs, first,
+              size);
     });
 }
 
@@ -219,8 +219,8 @@ float quantise_row(Reals values, int count, int levels, std::uint8_t* bytes) {
     return HWY_DYNAMIC_DISPATCH(quantise_row_for_target)(values, count, levels, bytes);
 }
 
-void dequantise_row(Reals sums, int count, float step, const OutputScales& scales, bool accumulate, Reals outputs) {
-    HWY_DYNAMIC_DISPATCH(dequantise_row_for_target)(sums, count, step, scales, accumulate, outputs);
+void dequantise_row(Reals sums, int count, float step, const Epilogue& epilogue, bool accumulate, Reals outputs) {
+    HWY_DYNAMIC_DISPATCH(dequantise_row_for_target)(sums, count, step, epilogue, accumulate, outputs);
 }
 
 }  // namespace bracket

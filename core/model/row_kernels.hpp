@@ -35,13 +35,14 @@ inline constexpr int quantised_zero = 128;
 /// rest, which would set the step for them all, over 16.
 float quantise_row(Reals values, int count, int levels, std::uint8_t* bytes);
 
-/// What turns the integer sums of a linear layer into its outputs, for each output.
-struct OutputScales {
+/// What turns the integer sums of a linear layer into its outputs. The arrays have a value for each.
+struct Epilogue {
     const float* steps;
     const float* biases;
+    Activation activation;
 };
 
-/// Writes a row's outputs, or adds them to those that are there.
-void dequantise_row(Reals sums, int count, float step, const OutputScales& scales, bool accumulate, Reals outputs);
+/// Writes a row's outputs, or adds them, with no activation, to those that are there.
+void dequantise_row(Reals sums, int count, float step, const Epilogue& epilogue, bool accumulate, Reals outputs);
 
 }  // namespace bracket

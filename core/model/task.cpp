@@ -38,7 +38,7 @@ Tensor features_of(const Sentences& sentences, const Model& model, const Prompts
 /// The normalised mean over the templates of each class's unit feature, in fp32 at any precision.
 Tensor encode_classes(const Model& model, const std::vector<std::string>& class_names,
                       const std::vector<std::string>& templates) {
-    constexpr std::size_t names_a_job = 200;
+    constexpr std::size_t names_a_job = 128;
     auto names = class_names;
     std::ranges::sort(names);
     names.erase(std::ranges::unique(names).begin(), names.end());  // Classes of one name must tie exactly.

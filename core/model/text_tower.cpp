@@ -73,6 +73,7 @@ Sentences::Sentences(const std::vector<std::vector<int>>& sentences) {
     auto mask = mask_.accessor<bool, 4>();
     for (std::int64_t index = 0; index < trees; ++index) {
         const auto& tree = forest.trees[index];
+        tree_sizes_.push_back(std::ssize(tree));
         for (std::int64_t row = 0; row < std::ssize(tree); ++row) {
             tokens[index][row] = tree[row].token;
             positions[index][row] = tree[row].position;
@@ -132,13 +133,14 @@ Tensor Sentences::features_in(std::int64_t first_tree, std::int64_t end_tree, co
                               const Prompts& prompts) const {
     const auto device = layers.backend().device;
     const auto own = [&](const Tensor& of_all_trees) { return of_all_trees.slice(0, first_tree, end_tree).to(device); };
-    const auto positions = own(positions_);
+    const auto rows = *std::max_element(tree_sizes_.begin() + first_tree, tree_sizes_.begin() + end_tree);
+    const auto positions = own(positions_.slice(1, 0, rows));
     const auto with_prompt = [&](const Tensor& tokens, int layer) {
         const auto prompt = prompts[layer].to(device, at::kFloat);
         const auto takes = positions.unsqueeze(2).eq(at::arange(1, prompt.size(0) + 1, positions.options()));
         return tokens.masked_fill(takes.any(2, true), 0) + takes.to(at::kFloat).matmul(prompt);
     };
-    auto words = at::embedding(layers.weight("text.tokens"), own(tokens_));
+    auto words = at::embedding(layers.weight("text.tokens"), own(tokens_.slice(1, 0, rows)));
     if (!prompts.empty()) words = with_prompt(words, 0);
 
     const auto visit = [&](int layer, Tensor& tokens) {
@@ -147,7 +149,10 @@ Tensor Sentences::features_in(std::int64_t first_tree, std::int64_t end_tree, co
     };
     const auto last =
         run_blocks(layers, "text", tower, words + at::embedding(layers.weight("text.positions"), positions),
-                   {.depth = tower.blocks, .kept_rows = own(end_rows_), .mask = own(mask_), .visit = visit});
+                   {.depth = tower.blocks,
+                    .kept_rows = own(end_rows_),
+                    .mask = own(mask_.slice(2, 0, rows).slice(3, 0, rows)),
+                    .visit = visit});
     return project(layers, "text", tower, last.flatten(0, 1));
 }
 

@@ -48,6 +48,7 @@ private:
     Tensor mask_;       // [trees, 1, rows, rows]
     Tensor end_rows_;   // [trees, most sentences in a tree], padded with row 0
     Tensor places_;     // [sentences], into the flattened end_rows_
+    std::vector<std::int64_t> tree_sizes_;
     mutable std::mutex mutex_;
     mutable std::map<Hash, FirstPass> first_passes_;
 };
