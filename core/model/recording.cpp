@@ -11,8 +11,8 @@ namespace {
 
 using torch::autograd::AutogradContext;
 
-/// For CLIP ViT-B/16, enough for the text pass of 1,000 classes and six views.
-std::atomic<std::int64_t> unused_bytes = 1'800'000'000;
+/// For CLIP ViT-B/16, enough for the text pass of 1,000 classes and a few views.
+std::atomic<std::int64_t> unused_bytes = 1'500'000'000;
 
 bool reserve(std::int64_t bytes) {
     for (auto unused = unused_bytes.load(); unused >= bytes;) {

@@ -6,6 +6,7 @@
 #include <ATen/ops/eye.h>
 #include <ATen/ops/tensor.h>
 #include <ATen/ops/zeros.h>
+#include <malloc.h>
 
 #include <algorithm>
 
@@ -107,7 +108,11 @@ Sentences::Pieces Sentences::recall_or_record(const Layers& layers, const Tower&
     const auto values = hash_tensors(prompts);
     {
         const std::scoped_lock lock(mutex_);
-        if (!first_passes_.contains(kind)) first_passes_[kind] = {values, record(layers, tower, prompts)};
+        if (!first_passes_.contains(kind)) {
+            first_passes_[kind] = {values, record(layers, tower, prompts)};
+            // It leaves hundreds of megabytes of gaps between its activations, which no other thread could use.
+            if (needs_gradients(prompts)) ::malloc_trim(0);
+        }
         if (const auto& first = first_passes_.at(kind); first.prompts == values) return first.pieces;
     }
     return record(layers, tower, prompts);
