@@ -68,9 +68,9 @@ HWY_INLINE Floats power_of_two(Floats x) {
     const auto shift = all(0x1.8p23F + 127);  // Adding it rounds x, and leaves its biased exponent in the lowest bits.
     const auto shifted = x + shift;
     const auto whole_power = hn::BitCast(floats, hn::ShiftLeft<23>(hn::BitCast(words, shifted)));
+    const auto rest = x - (shifted - shift);
     // NOLINTNEXTLINE(modernize-use-std-numbers): a fitted coefficient that is near ln 2
-    return whole_power *
-           polynomial(x - (shifted - shift), 1.32647e-3F, 9.67152e-3F, 0.05550734F, 0.24022242F, 0.693147F, 1.F);
+    return whole_power * polynomial(rest, 1.32647e-3F, 9.67152e-3F, 0.05550734F, 0.24022242F, 0.693147F, 1.F);
 }
 
 void softmax_rows_for_target(float* scores, const bool* mask, int rows, int columns, int stride, float scale,
