@@ -32,7 +32,7 @@ Sentence tokenise(const Model& model, const std::string& pattern, const std::str
 }
 
 Tensor features_of(const Sentences& sentences, const Model& model, const Prompts& prompts) {
-    return sentences.features([&model]() -> const Layers& { return model.text_layers(); }, model.text_tower(), prompts);
+    return sentences.features(model.text_layers(needs_gradients(prompts)), model.text_tower(), prompts);
 }
 
 /// The normalised mean over the templates of each class's unit feature, in fp32 at any precision.
