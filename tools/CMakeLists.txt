@@ -4,9 +4,10 @@ add_custom_command(OUTPUT version.cpp DEPENDS bracket_core ${git_log} VERBATIM
     COMMAND "${CMAKE_COMMAND}" "-DVERSION=${PROJECT_VERSION}" "-DSOURCE_DIR=${PROJECT_SOURCE_DIR}"
             -P "${PROJECT_SOURCE_DIR}/cmake/version.cmake")
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp bench/*.cpp)
 add_executable(bracket ${sources} "${CMAKE_CURRENT_BINARY_DIR}/version.cpp")
-target_link_libraries(bracket PRIVATE bracket_core Boost::program_options nlohmann_json::nlohmann_json opencv_imgproc)
+target_link_libraries(bracket PRIVATE bracket_core Boost::program_options nlohmann_json::nlohmann_json opencv_imgproc
+    opencv_imgcodecs)
 add_dependencies(bracket bracket_plugins)
 install(TARGETS bracket RUNTIME DESTINATION bin)
 

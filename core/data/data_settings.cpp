@@ -281,11 +281,11 @@ std::pair<Dataset, Labels> DataSettings::open() const {
     dataset.subset = join(shortfalls, "; ");
     dataset.source = listing.source;
     if (!dataset.studio) {
-        Recording recording{.files = listing.files};
+        Recordings recording{.files = listing.files};
         for (auto& [id, scene] : listing.scenes) recording.scenes[id] = std::move(scene.takes);
         recording.examine(whole_dataset, dataset.coding);
         recording.tell_of_spare_takes();
-        dataset.recording = std::make_shared<const Recording>(std::move(recording));
+        dataset.recording = std::make_shared<const Recordings>(std::move(recording));
     }
     return {std::move(dataset), std::move(labels)};
 }

@@ -21,8 +21,8 @@ std::set<Hash> Dataset::pictures() const {
     for (const auto& scene : scenes) {
         if (studio || !scene.file.empty()) contents.insert(scene.content);
         if (studio) continue;
-        for (const auto& [light, captures] : recording->scenes.at(scene.id)) {
-            for (const auto& capture : captures) contents.insert(capture.content);
+        for (const auto& [light, takes] : recording->scenes.at(scene.id)) {
+            for (const auto& capture : takes) contents.insert(capture.content);
         }
     }
     return contents;

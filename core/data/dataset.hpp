@@ -18,7 +18,7 @@ struct Dataset {
     std::vector<std::string> lights;
     std::vector<Exposure> exposures;
     std::shared_ptr<const Studio> studio;  ///< one of these two is null
-    std::shared_ptr<const Recording> recording;
+    std::shared_ptr<const Recordings> recording;
     Hash studio_key;
 
     std::string name;

@@ -79,7 +79,7 @@ auto captures_of(Takes& takes) { return takes | std::views::values | std::views:
 
 }  // namespace
 
-void Recording::examine(const std::vector<std::vector<std::string>>& whole_dataset, const DeclaredCoding& declared) {
+void Recordings::examine(const std::vector<std::vector<std::string>>& whole_dataset, const DeclaredCoding& declared) {
     std::vector<std::string> names;
     for (auto& [id, takes] : scenes) {
         for (const auto& capture : captures_of(takes)) names.push_back(capture.file);
@@ -95,7 +95,7 @@ void Recording::examine(const std::vector<std::vector<std::string>>& whole_datas
     }
 }
 
-std::pair<int, int> Recording::auto_shot_counts() const {
+std::pair<int, int> Recordings::auto_shot_counts() const {
     std::pair counts(std::numeric_limits<int>::max(), 0);
     for (const auto& [id, takes] : scenes) {
         for (const auto& [light, captures] : takes) {
@@ -106,7 +106,7 @@ std::pair<int, int> Recording::auto_shot_counts() const {
     return counts;
 }
 
-void Recording::tell_of_spare_takes() const {
+void Recordings::tell_of_spare_takes() const {
     if (const auto [fewest, most] = auto_shot_counts(); most > std::max(fewest, 1)) {
         tell(std::format(
             "note: episodes have {} to {} auto shots, so only the first {} of each is scored, unless `repeats` is set",
@@ -129,7 +129,7 @@ void Recording::tell_of_spare_takes() const {
     }
 }
 
-std::unique_ptr<Camera> Recording::camera(const std::string& scene, const std::string& light) const {
+std::unique_ptr<Camera> Recordings::camera(const std::string& scene, const std::string& light) const {
     return std::make_unique<RecordedCamera>(files, scenes.at(scene).at(light), scene, light);
 }
 

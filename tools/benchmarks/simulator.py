@@ -2,12 +2,13 @@
 
 Bracket's time is the whole command, less what `bracket --version` takes: decoding, all optics and noise, developing 28
 frames, and drawing the sheet. The peer does only Poisson and normal noise, rounding, and a bilinear development.
-Usage: .env/oracles/bin/python tools/benchmarks/simulator.py
+Usage: simulator.py ROUNDS
 """
 
 import os
 import statistics
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -19,7 +20,6 @@ from PIL import Image
 
 ROOT = Path(__file__).resolve().parents[2]
 FRAMES = 28
-ROUNDS = 5
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -53,7 +53,7 @@ def compare(folder: Path, width: int, height: int, rig: str) -> None:
     bracket(*render, "--auto", "-o", folder / "frame.dng")
     megapixels = width * height / 1e6
     ours, theirs = [], []
-    for _ in range(ROUNDS):
+    for _ in range(int(sys.argv[1])):
         whole = seconds(lambda: bracket(*render, "--grid", "-o", folder / "sheet.jpg"))
         ours.append(FRAMES * megapixels / (whole - seconds(lambda: bracket("--version"))))
         theirs.append(megapixels / peer_seconds(folder / "frame.dng"))
@@ -62,7 +62,6 @@ def compare(folder: Path, width: int, height: int, rig: str) -> None:
 
 
 def main() -> None:
-    subprocess.run([ROOT / "bracket", "setup"], check=True)
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     torch.set_num_threads(1)
     with tempfile.TemporaryDirectory() as folder:

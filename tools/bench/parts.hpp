@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/store/hash.hpp"
+
+namespace bracket {
+
+class Encoder;
+
+/// A speed, beside the best that this machine could do.
+struct Figure {
+    std::string part;
+    double measured = 0;
+    double limit = 0;
+    std::string unit;  ///< a time if it is "s", and otherwise a rate
+    std::string limit_is;
+};
+
+double seconds_taken(const std::function<void()>& work);
+
+// Each runs on all threads, for a second or two.
+Figure time_encoder(Encoder& encoder);
+Figure time_view_cutting(const Encoder& encoder, const std::filesystem::path& photograph);
+Figure time_text_tower(const Encoder& encoder, const std::vector<std::string>& class_names);
+Figure time_simulator(const std::filesystem::path& photograph);
+Figure time_jpeg_decoding(const std::filesystem::path& photograph);
+
+}  // namespace bracket
