@@ -131,8 +131,9 @@ int dispatch(const std::vector<std::string>& words) {
                   << description << "\nExamples:\n  " << join(command.examples, "\n  ") << '\n';
         return 0;
     }
-    const bool too_few = arguments.operands.empty() && !command.operands.starts_with('[');
-    const bool too_many = arguments.operands.size() > 1 && !command.operands.ends_with("...");
+    const bool too_few = arguments.operands.empty() && !command.operands.empty() && !command.operands.starts_with('[');
+    const bool too_many =
+        arguments.operands.size() > (command.operands.empty() ? 0 : 1) && !command.operands.ends_with("...");
     if (too_few || too_many) throw InputError("usage: " + usage);
     return command.run(arguments);
 }

@@ -5,13 +5,13 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <cstdio>
 #include <format>
 #include <iostream>
 
 #include "core/store/progress.hpp"
 #include "core/store/shelf.hpp"
 #include "sensors/io/files.hpp"
+#include "tools/process.hpp"
 
 namespace bracket {
 namespace fs = std::filesystem;
@@ -75,14 +75,11 @@ std::string job_script(const fs::path& pin, const std::vector<std::string>& argu
 std::string sbatch(const fs::path& script, const std::string& log_name, const std::vector<std::string>& users_options,
                    const std::vector<std::string>& own_options) {
     const auto log = boost::replace_all_copy(script.parent_path().string(), "%", "%%") + '/' + log_name;
-    const auto command =
-        std::format("sbatch --job-name=bracket --requeue --open-mode=append {} {} --parsable {} {}",
-                    for_shell("--output=" + log), for_shell(users_options), for_shell(own_options), for_shell(script));
-    // NOLINTNEXTLINE(bugprone-command-processor): every word is quoted.
-    std::FILE* output = ::popen(command.c_str(), "r");
-    std::string answer(256, '\0');
-    if (output != nullptr) answer.resize(std::fread(answer.data(), 1, answer.size(), output));
-    if (output == nullptr || ::pclose(output) != 0) throw std::runtime_error("sbatch did not take the job: " + command);
+    std::vector<std::string> words{"sbatch", "--job-name=bracket", "--requeue", "--open-mode=append",
+                                   "--output=" + log};
+    for (const auto& options : {users_options, own_options, {"--parsable", script}})
+        words.insert(words.end(), options.begin(), options.end());
+    const auto answer = output_of(words);
     return answer.substr(0, answer.find_first_of(";\n"));
 }
 

@@ -33,6 +33,7 @@ constexpr std::array kinds{Kind{"episodes", "encodings of views, and thumbnails"
                            Kind{"sources", "source statistics", true},
                            Kind{"hashes", "hashes of data files", true},
                            Kind{"prices", "timings of the encoder", false},
+                           Kind{"batches", "the batch size for a card", false},
                            Kind{"scenes", "generated scenes", false}};
 
 struct Entry {

@@ -98,6 +98,15 @@ TEST_CASE("The price of an episode does not move when the cache is warm") {
               .out.starts_with("run,episodes,compute_s,stopwatch_s,error_percent\nlens,1,"));
 }
 
+TEST_CASE("bracket bench gives a figure and a limit for each part that is asked for") {
+    const auto printed =
+        must_run_bracket({"bench", "--model", reference("tiny-clip"), "--device", "cpu", "--format", "csv", "--only",
+                          "encoder", "--only", "jpeg", "--only", "mvp", "--only", "promptalign", "--only", "warm"})
+            .out;
+    const std::regex row(R"(\n[a-zA-Z ]+,\d+\.\d+,\d+\.\d+,)");
+    CHECK(std::distance(std::sregex_iterator(printed.begin(), printed.end(), row), {}) == 5);
+}
+
 TEST_CASE("Shards merge to the results of one process, and only whole, matching sets do") {
     Study study(methods({"lens+tda", "mvp", "faulty"}) + "[sweep]\nseed = [0, 1]");
     const auto shard = [&](const std::string& which, const std::string& change = "data.limit=4") {

@@ -49,7 +49,7 @@ public:
     [[nodiscard]] fs::path photograph() const { return folder_ / "photos" / class_ids_.front() / "0.jpg"; }
 
     /// From JPEG files or the simulator to saved outcomes, with no view cached.
-    Figure time_method(const std::string& use, double most_views_per_s) {
+    Speed time_method(const std::string& use, double most_views_per_s) {
         const Quiet quiet;
         const Scenario scenario(write_scenario(use, task_classes), {});
         const auto [dataset, labels] = scenario.data.open();
@@ -69,14 +69,14 @@ public:
     }
 
     /// A whole command for one scene, one view and 1,000 classes, with an empty cache.
-    Figure time_cold_start() {
+    Speed time_cold_start() {
         fs::remove_all(folder_ / "cache");
         return {"cold start", time_command(write_scenario("auto", 1000), {"--set", "data.limit=1"}), start_s(), "s",
                 "loading the libraries"};
     }
 
     /// A whole command for MVP with another k.
-    Figure time_warm_run() {
+    Speed time_warm_run() {
         const auto scenario = write_scenario("mvp", task_classes);
         std::ignore = time_command(scenario, {});
         return {"warm run", time_command(scenario, {"--set", "method.mvp.mvp.keep=2"}), start_s(), "s",
@@ -147,8 +147,8 @@ int bench(const Arguments& arguments) {
         .notes = {
             "Frames are 1370 x 1030. A method's time is for an episode, over 200 classes, with several in flight."}};
     const auto encoder = time_encoder(*bench.encoder);
-    const std::map<std::string, std::function<Figure()>> timers{
-        {"encoder", [&] { return Figure(encoder); }},
+    const std::map<std::string, std::function<Speed()>> timers{
+        {"encoder", [&] { return Speed(encoder); }},
         {"views", [&] { return time_view_cutting(*bench.encoder, bench.photograph()); }},
         {"text", [&] { return time_text_tower(*bench.encoder, bench.class_names); }},
         {"simulator", [&] { return time_simulator(bench.photograph()); }},

@@ -78,7 +78,7 @@ double seconds_taken(const std::function<void()>& work) {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
-Figure time_encoder(Encoder& encoder) {
+Speed time_encoder(Encoder& encoder) {
     const auto& model = encoder.model().architecture();
     const auto view = at::rand({3, model.preprocessing.side_px, model.preprocessing.side_px});
     const int views = 4 * encoder.lanes() * encoder.batch_size();
@@ -87,17 +87,17 @@ Figure time_encoder(Encoder& encoder) {
             answer.get();
         return views;
     };
-    Figure figure{"encoder", rate_of(1, encode, 3), std::nan(""), "views/s", "the matrix products alone"};
-    if (model.resnet) return figure;
+    Speed speed{"encoder", rate_of(1, encode, 3), std::nan(""), "views/s", "the matrix products alone"};
+    if (model.resnet) return speed;
     const int tokens = model.vision_tokens();
     const double patches = 3.0 * model.patch_px * model.patch_px * model.vision.width * (tokens - 1);
-    figure.limit = product_rate(encoder.model().fast_vision(), "vision", model.vision, tokens * encoder.batch_size(),
-                                encoder.lanes()) /
-                   (patches + products_of(model.vision, tokens, 1, tokens));
-    return figure;
+    speed.limit = product_rate(encoder.model().fast_vision(), "vision", model.vision, tokens * encoder.batch_size(),
+                               encoder.lanes()) /
+                  (patches + products_of(model.vision, tokens, 1, tokens));
+    return speed;
 }
 
-Figure time_view_cutting(const Encoder& encoder, const fs::path& photograph) {
+Speed time_view_cutting(const Encoder& encoder, const fs::path& photograph) {
     const auto frame = read_image(photograph);
     const auto& steps = encoder.model().architecture().preprocessing;
     const auto cut = [&](int turn) {
@@ -111,7 +111,7 @@ Figure time_view_cutting(const Encoder& encoder, const fs::path& photograph) {
             "reading the crop and writing the view"};
 }
 
-Figure time_text_tower(const Encoder& encoder, const std::vector<std::string>& class_names) {
+Speed time_text_tower(const Encoder& encoder, const std::vector<std::string>& class_names) {
     const auto& model = encoder.model();
     std::vector<std::vector<int>> tokens;
     for (const auto& name : class_names) tokens.push_back(model.tokenizer().encode("a photo of a " + name + '.'));
@@ -128,7 +128,7 @@ Figure time_text_tower(const Encoder& encoder, const std::vector<std::string>& c
             "the matrix products alone"};
 }
 
-Figure time_simulator(const fs::path& photograph) {
+Speed time_simulator(const fs::path& photograph) {
     const auto size = read_image(photograph).size();
     Setting changes;
     changes.assign("rig.subject.frame_fraction=" + std::to_string(size.area() / (6240.0 * 4160)), "bench");
@@ -146,7 +146,7 @@ Figure time_simulator(const fs::path& photograph) {
             "reading the light, and writing RAW and RGB"};
 }
 
-Figure time_jpeg_decoding(const fs::path& photograph) {
+Speed time_jpeg_decoding(const fs::path& photograph) {
     const auto bytes = read_file(photograph);
     const double megapixels = static_cast<double>(read_image(photograph).total()) / 1e6;
     const auto decode = [&](int /*turn*/) {

@@ -12,7 +12,7 @@ namespace bracket {
 class Encoder;
 
 /// A speed, beside the best that this machine could do.
-struct Figure {
+struct Speed {
     std::string part;
     double measured = 0;
     double limit = 0;
@@ -23,10 +23,10 @@ struct Figure {
 double seconds_taken(const std::function<void()>& work);
 
 // Each runs on all threads, for a second or two.
-Figure time_encoder(Encoder& encoder);
-Figure time_view_cutting(const Encoder& encoder, const std::filesystem::path& photograph);
-Figure time_text_tower(const Encoder& encoder, const std::vector<std::string>& class_names);
-Figure time_simulator(const std::filesystem::path& photograph);
-Figure time_jpeg_decoding(const std::filesystem::path& photograph);
+Speed time_encoder(Encoder& encoder);
+Speed time_view_cutting(const Encoder& encoder, const std::filesystem::path& photograph);
+Speed time_text_tower(const Encoder& encoder, const std::vector<std::string>& class_names);
+Speed time_simulator(const std::filesystem::path& photograph);
+Speed time_jpeg_decoding(const std::filesystem::path& photograph);
 
 }  // namespace bracket
