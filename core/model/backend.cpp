@@ -28,6 +28,8 @@ bool cpu_has(dnnl_cpu_isa_t instructions) noexcept {
 /// ONEDNN_MAX_CPU_ISA caps our own kernels too, from before any of them runs.
 [[maybe_unused]] const bool highway_follows_onednn = []() noexcept {
     if (!cpu_has(dnnl_cpu_isa_avx512_core)) hwy::DisableTargets(HWY_AVX2 - 1);  // Wider targets have lower bits.
+    // While Highway chooses, it briefly ignores the cap, which another thread could see. So it chooses now.
+    hwy::GetChosenTarget().Update(hwy::SupportedTargets());
     return true;
 }();
 

@@ -29,14 +29,18 @@ Tensor int8_product(const Tensor& tokens, const Tensor& matrix) {
 }  // namespace
 
 TEST_CASE("The fast activations are within 3e-5", "[any-cpu]") {
-    const auto inputs = at::cat({at::linspace(-12, 12, 4001), at::tensor({-3e4F, 3e4F})});
-    const auto activated = [&](Activation activation) {
+    const auto activated = [](const Tensor& inputs, Activation activation) {
         auto values = inputs.clone();
         activate(Reals::of(values), values.numel(), activation);
         return values;
     };
-    CHECK(distance(activated(Activation::gelu), at::gelu(inputs)) < 3e-5);
-    CHECK(distance(activated(Activation::quick_gelu), inputs * (1.702 * inputs).sigmoid()) < 3e-6);
+    const auto inputs = at::linspace(-12, 12, 4001);
+    CHECK(distance(activated(inputs, Activation::gelu), at::gelu(inputs)) < 3e-5);
+    CHECK(distance(activated(inputs, Activation::quick_gelu), inputs * (1.702 * inputs).sigmoid()) < 3e-6);
+    // Out here one rounding is larger than that.
+    const auto huge = at::tensor({-3e4F, 3e4F});
+    for (const auto activation : {Activation::gelu, Activation::quick_gelu})
+        CHECK(relative_distance(activated(huge, activation), huge.relu()) < 3e-7);
 }
 
 TEST_CASE("Attention head by head equals LibTorch's, with large scores and with a mask", "[any-cpu]") {
@@ -159,11 +163,14 @@ TEST_CASE("The cap has reached every library", "[.capped]") {
     CHECK(Backend::choose("cpu", "auto").precision() == "fp32");
     CHECK(!cpu_has_vnni());
     CHECK_THAT(Backend{}.arithmetic(), ContainsSubstring("with AVX2"));
-    CHECK((hwy::SupportedTargets() & HWY_AVX3) == 0);
+    // hwy::SupportedTargets() would lift the cap for the cases that follow.
+    hwy::ChosenTarget avx2;
+    avx2.Update(HWY_AVX2);
+    CHECK(hwy::GetChosenTarget().GetIndex() == avx2.GetIndex());
 }
 
 TEST_CASE("The answers are right with the instruction set capped at AVX2") {
-    if ((hwy::SupportedTargets() & HWY_AVX2) == 0) SKIP("this CPU has no AVX2");
+    if (__builtin_cpu_supports("avx2") == 0) SKIP("this CPU has no AVX2");
     const ScopedVariable onednn("ONEDNN_MAX_CPU_ISA", "AVX2");
     const ScopedVariable libtorch("ATEN_CPU_CAPABILITY", "avx2");
     const auto finished = run_program({fs::read_symlink("/proc/self/exe"), "[any-cpu],[capped]"});
