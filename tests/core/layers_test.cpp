@@ -1,5 +1,6 @@
 // The fast layers against LibTorch's plain ones. Cases tagged [any-cpu] run again with the instruction set capped.
 
+#include <ATen/Version.h>
 #include <catch2/generators/catch_generators.hpp>
 #include <hwy/targets.h>
 
@@ -170,7 +171,7 @@ TEST_CASE("The cap has reached every library", "[.capped]") {
 }
 
 TEST_CASE("The answers are right with the instruction set capped at AVX2") {
-    if (__builtin_cpu_supports("avx2") == 0) SKIP("this CPU has no AVX2");
+    if (!at::get_cpu_capability().starts_with("AVX")) SKIP("this CPU has no AVX2");
     const ScopedVariable onednn("ONEDNN_MAX_CPU_ISA", "AVX2");
     const ScopedVariable libtorch("ATEN_CPU_CAPABILITY", "avx2");
     const auto finished = run_program({fs::read_symlink("/proc/self/exe"), "[any-cpu],[capped]"});
