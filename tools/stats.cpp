@@ -29,7 +29,7 @@ int stats(const Arguments& arguments) {
     compute_on_this_thread_only();
     const Model model(
         {.name = arguments.get("model", ModelSettings{}.name)},
-        Backend::choose(arguments.get("device", "auto"), arguments.choice("precision", {"auto", "fp32"})));
+        Backend::choose(arguments.get("device", "auto"), arguments.choice("precision", {"auto", "fp32", "int8"})));
     const auto prompts = for_promptalign ? maple_prompts(arguments.required("maple"), model) : Prompts{};
     Encoder encoder(model);
     write_file(out, to_safetensors(source_statistics(encoder, arguments.operands.front(), taps, prompts)));
@@ -46,7 +46,7 @@ const bool registered = add_command(
                  {"layers", "N,N,...", "the blocks whose outputs to measure; the default is MVP's, 1,2,3"},
                  {"statistics", "KIND", "pooled (the default) or per-token"},
                  {"maple", "CHECKPOINT", "for promptalign.statistics: per token, under these prompts, at layers 0,1"},
-                 {"precision", "PRECISION", "auto (the default) or fp32"},
+                 {"precision", "PRECISION", "auto (the default), fp32 or int8"},
                  {"device", "DEVICE", "auto (the default), cpu, cuda or cuda:N"}},
      .examples = {"bracket stats clean-photos --model google/vit-base-patch16-224 -o source.safetensors",
                   "bracket stats clean-photos --maple model.pth.tar-2 -o promptalign.safetensors"},

@@ -1,6 +1,7 @@
 #include <format>
 #include <iostream>
 
+#include "core/encode/prices.hpp"
 #include "core/report/table.hpp"
 #include "core/run/collect.hpp"
 #include "core/run/method_episode.hpp"
@@ -18,7 +19,7 @@ void render_ahead(const Plan& plan, const Run& run, Stage& stage) {
 }
 
 Table::Row time_run(const Plan& plan, const Run& run, std::size_t most_episodes) {
-    const Prices prices(*plan.encoder, run.method->view_style);
+    Prices prices(*plan.encoder, run.method->view_style);
     const auto stream = streams_of(plan).front();
     const auto episodes = std::min(most_episodes, stream.scenes.size());
     double priced_s = 0;

@@ -116,7 +116,7 @@ DataSettings::DataSettings(Setting& scenario) : data_(&scenario.at("data")), exp
     if (kind_ != Kind::simulated && data.find("path") != nullptr) origin_ = nullptr;  // Such as its own export.
     if (origin_ != nullptr && data.find("path") != nullptr) origin_->fail("give either this or data.path");
     if (origin_ != nullptr && kind_ != Kind::simulated)
-        origin_->fail("generated scenes take a simulated camera to see");
+        origin_->fail("it takes a simulated camera to see generated scenes");
     if (origin_ != nullptr) generated_ = origin_->integer({.low = 2, .high = 100'000});
     if (origin_ == nullptr)
         origin_ = (is_imagenet_es() || (kind_ == Kind::photos && data.find("split") != nullptr)) &&

@@ -1,10 +1,9 @@
 #include "core/encode/prices.hpp"
 
-#include <nlohmann/json.hpp>
-
 #include <algorithm>
 #include <chrono>
 #include <cmath>
+#include <format>
 #include <fstream>
 #include <numeric>
 #include <set>
@@ -18,97 +17,74 @@ namespace {
 constexpr int large_width_px = 1600;
 constexpr int large_height_px = 1200;
 
-struct Request {
-    std::shared_ptr<const Probe> probe;
-    int views = 0;
-    Image frame;
-    std::optional<ViewStyle> crops;  ///< or else plain views
-};
+}  // namespace
+
+int Prices::views_at_once() const { return encoder_->pads_batches() ? encoder_->batch_size() : encoder_->lanes(); }
+int Prices::small_side_px() const { return encoder_->model().architecture().preprocessing.side_px * 5 / 4; }
 
 /// The median of three tries, or of more if they are quick. Each try has other crops.
-double time_request(Encoder& encoder, const Request& request) {
+double Prices::measure(const Request& request) {
+    tell("note: timing the encoder, once for this model and device");
+    const auto& model = encoder_->model().architecture();
+    const auto probe =
+        request.depth == model.vision.blocks ? Probe::features() : Probe::moments({.layers = {request.depth}});
+    const Image frame(request.has_large_frame ? cv::Size(large_width_px, large_height_px)
+                                              : cv::Size(small_side_px(), small_side_px()),
+                      cv::Vec3b(90, 120, 150));
+    ViewRecipe view{.render_frame = [&] { return Image(frame); }, .style = style_};
     std::vector<double> tries_s;
-    ViewRecipe view{.render_frame = [&] { return request.frame; }, .style = request.crops.value_or(ViewStyle{})};
     while (tries_s.size() < 3 || (tries_s.size() < 15 && std::reduce(tries_s.begin(), tries_s.end()) < 0.05)) {
         std::vector<Encoder::Cut> cuts;
         while (std::ssize(cuts) < request.views) {
-            view.number += request.crops ? 1 : 0;
-            cuts.push_back(view.cut(encoder.model().architecture().preprocessing));
+            view.number += request.has_crops ? 1 : 0;
+            cuts.push_back(view.cut(model.preprocessing));
         }
         const Stopwatch stopwatch;
-        for (auto& answer : encoder.submit(request.probe, std::move(cuts))) answer.get();
-        tries_s.push_back(stopwatch.seconds(std::min(request.views, encoder.lanes())));
+        for (auto& answer : encoder_->submit(probe, std::move(cuts))) answer.get();
+        tries_s.push_back(stopwatch.seconds(std::min(request.views, encoder_->lanes())));
     }
     std::ranges::sort(tries_s);
     return tries_s[tries_s.size() / 2];
 }
 
-std::vector<double> remembered(const Hash& key, const std::function<std::vector<double>()>& measure) {
-    return nlohmann::json::parse(cached("prices", key, [&] { return nlohmann::json(measure()).dump(); }));
+double Prices::time(const Request& request) {
+    if (times_s_.contains(request)) return times_s_.at(request);
+    auto key = hash_of(encoder_->model().encoding_key(), encoder_->lanes(), request.depth, request.views,
+                       request.has_large_frame);
+    if (request.has_crops) key = hash_of(key, style_.min_area, style_.augment);
+    return times_s_[request] = std::stod(cached("prices", key, [&] { return std::format("{}", measure(request)); }));
 }
 
-}  // namespace
-
-Prices::Prices(Encoder& encoder, const ViewStyle& style)
-    : blocks_(encoder.model().architecture().vision.blocks),
-      views_at_once_(encoder.pads_batches() ? encoder.batch_size() : encoder.lanes()) {
-    const int all_lanes_full = encoder.lanes() * encoder.batch_size();
-    std::ranges::copy(std::set{1, views_at_once_, all_lanes_full}, std::back_inserter(sizes_));
-    const int side_px = encoder.model().architecture().preprocessing.side_px;
-    const auto frame = [](int height, int width) { return Image(height, width, cv::Vec3b(90, 120, 150)); };
-    const auto small = frame(side_px * 5 / 4, side_px * 5 / 4);
-    small_megapixels_ = static_cast<double>(small.total()) / 1e6;
-
-    const auto key = hash_of(encoder.model().encoding_key(), encoder.lanes());
-    const auto for_each_size = [&](const std::shared_ptr<const Probe>& probe) {
-        return remembered(hash_of(key, probe->key), [&] {
-            tell("note: timing the encoder, once for this model and device");
-            std::vector<double> seconds;
-            for (const int views : sizes_) seconds.push_back(time_request(encoder, {probe, views, small}));
-            return seconds;
-        });
-    };
-    one_block_s_ = for_each_size(Probe::moments({.layers = {1}}));
-    all_blocks_s_ = for_each_size(Probe::features());
-
-    const auto cutting_s = remembered(hash_of(key, style.min_area, style.augment), [&] {
-        const int views = std::max(all_lanes_full, 16);
-        std::vector<double> each_s;
-        for (const auto& crops : {std::optional<ViewStyle>(), std::optional(style)}) {
-            for (const auto& source : {small, frame(large_height_px, large_width_px)})
-                each_s.push_back(time_request(encoder, {Probe::moments({.layers = {0}}), views, source, crops}) /
-                                 views);
-        }
-        return each_s;
-    });
-    const double span_megapixels = (large_width_px * large_height_px / 1e6) - small_megapixels_;
-    crop_s_ = cutting_s.at(2) - cutting_s.at(0);
-    plain_s_per_megapixel_ = std::max(cutting_s.at(1) - cutting_s.at(0), 0.0) / span_megapixels;
-    crop_s_per_megapixel_ = std::max(cutting_s.at(3) - cutting_s.at(2), 0.0) / span_megapixels;
+/// For plain views of a small frame. Long requests are timed on two rounds of full batches.
+double Prices::tower_s(int views, int depth) {
+    const int most = 2 * encoder_->lanes() * encoder_->batch_size();
+    const std::set sizes{1, views_at_once(), most / 2, most};
+    if (views >= most) return time({depth, most}) * views / most;
+    const auto above = sizes.lower_bound(views);
+    if (*above == views) return time({depth, views});
+    const int below = *std::prev(above);
+    return std::lerp(time({depth, below}), time({depth, *above}),
+                     static_cast<double>(views - below) / (*above - below));
 }
 
-double Prices::tower_s(int views, int depth) const {
-    const double depth_share = blocks_ > 1 ? (std::max(depth, 1) - 1.0) / (blocks_ - 1) : 1;
-    const auto at_size = [&](std::size_t index) {
-        return std::lerp(one_block_s_[index], all_blocks_s_[index], depth_share);
-    };
-    const std::size_t above = std::ranges::lower_bound(sizes_, views) - sizes_.begin();
-    if (above == 0) return at_size(0);
-    if (above == sizes_.size()) return at_size(above - 1) * views / sizes_.back();
-    return std::lerp(at_size(above - 1), at_size(above),
-                     static_cast<double>(views - sizes_[above - 1]) / (sizes_[above] - sizes_[above - 1]));
+/// What these views add to that, when all lanes are busy. It grows evenly with the size of their frames.
+double Prices::cutting_s(bool has_crops, int views, double megapixels) {
+    if (views == 0) return 0;
+    const int timed = std::max(encoder_->lanes() * encoder_->batch_size(), 16);
+    const double small = small_side_px() * small_side_px() / 1e6;
+    const double largeness = ((megapixels / views) - small) / ((large_width_px * large_height_px / 1e6) - small);
+    const double small_s = time({0, timed, has_crops});
+    const double large_s = std::max(time({0, timed, has_crops, true}), small_s);
+    return (std::lerp(small_s, large_s, largeness) - time({0, timed})) * views / timed;
 }
 
-double Prices::seconds(const Work& work) const {
+double Prices::seconds(const Work& work) {
     // A round with idle lanes, or a padded batch, takes as long as a full one.
-    const int filled = (work.views + views_at_once_ - 1) / views_at_once_ * views_at_once_;
-    const double cutting_s =
-        (crop_s_ * work.crops) +
-        (plain_s_per_megapixel_ * (work.plain_megapixels - (small_megapixels_ * (work.views - work.crops)))) +
-        (crop_s_per_megapixel_ * (work.crop_megapixels - (small_megapixels_ * work.crops)));
+    const int filled = (work.views + views_at_once() - 1) / views_at_once() * views_at_once();
+    const double cutting = cutting_s(false, work.views - work.crops, work.plain_megapixels) +
+                           cutting_s(true, work.crops, work.crop_megapixels);
     return std::max(
-        tower_s(work.views > views_at_once_ ? filled : work.views, work.depth) + (cutting_s * filled / work.views),
-        0.0);
+        tower_s(work.views > views_at_once() ? filled : work.views, work.depth) + (cutting * filled / work.views), 0.0);
 }
 
 double Stopwatch::waited_s() {

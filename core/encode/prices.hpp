@@ -1,42 +1,41 @@
 #pragma once
 
-#include <vector>
+#include <map>
+
+#include "core/encode/view_cutter.hpp"
+#include "core/encode/work.hpp"
 
 namespace bracket {
 
 class Encoder;
-struct ViewStyle;
 
-/// One request to the encoder: so many views through so many blocks.
-struct Work {
-    int depth = 0;
-    int views = 0;
-    int crops = 0;                ///< the views that are not plain
-    double plain_megapixels = 0;  ///< of the frames, summed over the views of each kind
-    double crop_megapixels = 0;
-};
-
-/// How long a request takes an idle encoder, from cutting the views to having the answer.
-/// It is timed once for each model, device, number of threads and style of views, and cached.
+/// How long a request takes an idle encoder, from cutting the views to having the answer. Each kind of request is timed
+/// when its price is first asked, once for each model, device and number of threads, and cached.
 class Prices {
 public:
-    Prices(Encoder& encoder, const ViewStyle& style);
+    /// The encoder must outlive this, and be idle whenever a price is asked.
+    Prices(Encoder& encoder, const ViewStyle& style) : encoder_(&encoder), style_(style) {}
 
-    [[nodiscard]] double seconds(const Work& work) const;
+    double seconds(const Work& work);
 
 private:
-    [[nodiscard]] double tower_s(int views, int depth) const;
+    struct Request {
+        int depth = 0;
+        int views = 0;
+        bool has_crops = false;
+        bool has_large_frame = false;
+        auto operator<=>(const Request&) const = default;
+    };
+    double time(const Request& request);
+    double measure(const Request& request);
+    double tower_s(int views, int depth);
+    double cutting_s(bool has_crops, int views, double megapixels);
+    [[nodiscard]] int views_at_once() const;
+    [[nodiscard]] int small_side_px() const;
 
-    int blocks_;
-    int views_at_once_;
-    std::vector<int> sizes_;  // Of the requests that are timed.
-    std::vector<double> one_block_s_;
-    std::vector<double> all_blocks_s_;
-    // What a view adds to that when all lanes are busy.
-    double crop_s_ = 0;
-    double plain_s_per_megapixel_ = 0;
-    double crop_s_per_megapixel_ = 0;
-    double small_megapixels_ = 0;
+    Encoder* encoder_;
+    ViewStyle style_;
+    std::map<Request, double> times_s_;
 };
 
 /// A clock that leaves out the time that this process's threads wait for a core, so other programs do not slow it.

@@ -4,6 +4,7 @@
 #include <format>
 #include <set>
 
+#include "core/encode/prices.hpp"
 #include "core/plan/plan.hpp"
 #include "core/results/rows.hpp"
 #include "core/run/scheduler.hpp"
@@ -50,7 +51,7 @@ RunResults describe_run(const Scenario& scenario, const Plan& plan, const Run& r
     return results;
 }
 
-double compute_seconds(const Outcome& outcome, const Prices& prices) {
+double compute_seconds(const Outcome& outcome, Prices& prices) {
     double seconds = outcome.own_s;
     for (const auto& work : outcome.work) seconds += prices.seconds(work);
     return seconds;
@@ -58,7 +59,7 @@ double compute_seconds(const Outcome& outcome, const Prices& prices) {
 
 void collect_episodes(RunResults& results, const Plan& plan, const Run& run, const Labels& labels,
                       const std::filesystem::path& out, const Shard& shard) {
-    const Prices prices(*plan.encoder, run.method->view_style);
+    Prices prices(*plan.encoder, run.method->view_style);
     const auto outcomes_of = [&](const Stream& stream) {
         auto outcomes = stream.journal(run, out).outcomes();
         if (outcomes.size() != stream.scenes.size())

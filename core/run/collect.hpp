@@ -5,6 +5,7 @@
 
 namespace bracket {
 
+class Prices;
 class Scenario;
 struct Labels;
 
@@ -16,6 +17,6 @@ void collect_episodes(RunResults& results, const Plan& plan, const Run& run, con
                       const std::filesystem::path& out, const Shard& shard);
 
 /// What an episode takes a method: its own time, and the price of its requests to the encoder.
-double compute_seconds(const Outcome& outcome, const Prices& prices);
+double compute_seconds(const Outcome& outcome, Prices& prices);
 
 }  // namespace bracket

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/encode/prices.hpp"
 #include "core/plugin/guard.hpp"
 #include "core/run/method_episode.hpp"
 #include "core/store/parallel.hpp"

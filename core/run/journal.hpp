@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/encode/prices.hpp"
+#include "core/encode/work.hpp"
 
 namespace bracket {
 

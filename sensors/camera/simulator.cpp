@@ -83,7 +83,7 @@ cv::Vec2d Simulator::velocity_px_s(const Random& noise) const {
     return deg_s * (radians_per_degree * 1000 * camera_.lens.focal_length_mm / pitch_um());
 }
 
-cv::Mat1f Simulator::focus(int colour, double f_number) {
+cv::Mat1f Simulator::focus(int colour, double f_number, Rows rows) {
     auto plane = planes_.at(colour);
     if (!scene_.depth_m.empty()) {
         plane = defocus(plane, confusion_at_f1_um(scene_.depth_m, scene_.focus_m, camera_.lens.focal_length_mm) /
@@ -91,7 +91,7 @@ cv::Mat1f Simulator::focus(int colour, double f_number) {
     }
     const double gaussian_um =
         std::hypot(camera_.lens.softness_um, scene_.softness * std::hypot(plane.cols, plane.rows) * pitch_um());
-    return diffract(plane, wavelengths_um.at(colour), f_number, gaussian_um, pitch_um());
+    return diffract(plane, wavelengths_um.at(colour), f_number, gaussian_um, pitch_um(), rows);
 }
 
 cv::Mat1f Simulator::filtered(const Exposure& exposure, const cv::Vec2d& velocity) {
@@ -100,7 +100,10 @@ cv::Mat1f Simulator::filtered(const Exposure& exposure, const cv::Vec2d& velocit
     cv::Mat1f mosaic(planes_.at(1).size());
     for (const auto& entry : planes_) {
         const int colour = entry.first;
-        const auto still = [&] { return focus(colour, exposure.f_number); };
+        const bool is_in_first_row =
+            colour_at(sensor.mosaic, 0, 0) == colour || colour_at(sensor.mosaic, 0, 1) == colour;
+        const auto rows = moves || colour == 1 ? Rows{} : Rows{.first = is_in_first_row ? 0 : 1, .step = 2};
+        const auto still = [&] { return focus(colour, exposure.f_number, rows); };
         const auto plane =
             moves ? skew(smear(remembered(focused_, {colour, exposure.f_number}, still), velocity * exposure.shutter_s),
                          velocity * (sensor.readout_s * binning_ / sensor.height_px))

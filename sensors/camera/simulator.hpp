@@ -30,7 +30,7 @@ private:
     void project(double megapixels);
     [[nodiscard]] double pitch_um() const { return camera_.sensor.pixel_pitch_um * binning_; }
     [[nodiscard]] cv::Vec2d velocity_px_s(const Random& noise) const;
-    [[nodiscard]] cv::Mat1f focus(int colour, double f_number);
+    [[nodiscard]] cv::Mat1f focus(int colour, double f_number, Rows rows);
     [[nodiscard]] cv::Mat1f filtered(const Exposure& exposure, const cv::Vec2d& velocity);
 
     CameraProfile camera_;

@@ -1,8 +1,6 @@
 #include "sensors/io/jpeg.hpp"
 
 #include <opencv2/core.hpp>
-#include <opencv2/imgcodecs.hpp>
-#include <opencv2/imgproc.hpp>
 
 #include <algorithm>
 #include <array>
@@ -43,6 +41,12 @@ void on_warning(j_common_ptr decoder, int level) {
         (code == JWRN_EXTRANEOUS_DATA && lost_its_place(reinterpret_cast<j_decompress_ptr>(decoder)))) {
         throw_message(decoder);
     }
+}
+
+std::vector<unsigned char*> rows_of(cv::Mat pixels) {
+    std::vector<unsigned char*> rows(pixels.rows);
+    for (int y = 0; y < pixels.rows; ++y) rows[y] = pixels.ptr(y);
+    return rows;
 }
 
 /// Adobe's programs, which write nearly all such files, store the inks inverted.
@@ -87,20 +91,34 @@ Image decode_jpeg(std::string_view bytes) {
     jpeg_start_decompress(&decoder);
     cv::Mat pixels(static_cast<int>(decoder.output_height), static_cast<int>(decoder.output_width),
                    CV_8UC(decoder.output_components));
-    while (decoder.output_scanline < decoder.output_height) {
-        auto* row = pixels.ptr(static_cast<int>(decoder.output_scanline));
-        jpeg_read_scanlines(&decoder, &row, 1);
-    }
+    for (auto rows = rows_of(pixels); decoder.output_scanline < decoder.output_height;)
+        jpeg_read_scanlines(&decoder, &rows[decoder.output_scanline], decoder.output_height - decoder.output_scanline);
     jpeg_finish_decompress(&decoder);
     return upright(pixels.channels() == 4 ? from_cmyk(pixels) : Image(pixels), orientation);
 }
 
 std::string encode_jpeg(const Image& picture, int quality) {
-    Image bgr;
-    cv::cvtColor(picture, bgr, cv::COLOR_RGB2BGR);
-    std::vector<unsigned char> bytes;
-    cv::imencode(".jpg", bgr, bytes, {cv::IMWRITE_JPEG_QUALITY, quality});
-    return {bytes.begin(), bytes.end()};
+    jpeg_error_mgr errors{};
+    jpeg_compress_struct encoder{.err = jpeg_std_error(&errors)};
+    errors.error_exit = throw_message;
+    jpeg_create_compress(&encoder);
+    const std::unique_ptr<jpeg_compress_struct, decltype(&jpeg_destroy_compress)> cleanup(&encoder,
+                                                                                          jpeg_destroy_compress);
+    unsigned char* bytes = nullptr;
+    unsigned long size = 0;
+    jpeg_mem_dest(&encoder, &bytes, &size);
+    encoder.image_width = picture.cols;
+    encoder.image_height = picture.rows;
+    encoder.input_components = 3;
+    encoder.in_color_space = JCS_RGB;
+    jpeg_set_defaults(&encoder);
+    jpeg_set_quality(&encoder, quality, TRUE);
+    jpeg_start_compress(&encoder, TRUE);
+    auto rows = rows_of(picture);
+    jpeg_write_scanlines(&encoder, rows.data(), picture.rows);
+    jpeg_finish_compress(&encoder);
+    const std::unique_ptr<unsigned char, decltype(&std::free)> owned(bytes, std::free);
+    return {bytes, bytes + size};
 }
 
 }  // namespace bracket

@@ -80,11 +80,13 @@ Image Isp::colour(const Raw& raw) const {
                         raw.values.cols);
         }
     });
-    return picture.colRange(0, raw.values.cols).clone();
+    return picture.colRange(0, raw.values.cols);
 }
 
 Image Isp::develop_uncompressed(const Raw& raw, double binning) const {
     auto picture = colour(raw);
+    // A filter would take the padding beside the picture for a part of it.
+    if (settings_.denoise_levels > 0 || settings_.sharpen > 0) picture = picture.clone();
     if (settings_.denoise_levels > 0) {
         constexpr double denoise_radius_px = 2;
         Image smooth;
@@ -100,8 +102,9 @@ Image Isp::develop_uncompressed(const Raw& raw, double binning) const {
 }
 
 Image Isp::develop(const Raw& raw, double binning) const {
-    const auto picture = develop_uncompressed(raw, binning);
-    return settings_.jpeg_quality > 0 ? decode_jpeg(encode_jpeg(picture, settings_.jpeg_quality)) : picture;
+    auto picture = develop_uncompressed(raw, binning);
+    if (settings_.jpeg_quality > 0) return decode_jpeg(encode_jpeg(picture, settings_.jpeg_quality));
+    return picture.isContinuous() ? picture : picture.clone();
 }
 
 }  // namespace bracket

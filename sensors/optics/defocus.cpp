@@ -60,16 +60,15 @@ cv::Mat1f defocus(const cv::Mat1f& plane, const cv::Mat1f& diameters_px) {
     cv::Mat1f cover = cv::Mat1f::zeros(plane.size());
     for (int layer = cvRound(root(farthest) / step); layer >= cvRound(root(nearest) / step); --layer) {
         const cv::Mat1b mask = layers == layer;
-        cv::Mat1b in_row;
-        cv::reduce(mask, in_row, 1, cv::REDUCE_MAX);
-        std::vector<cv::Point> rows;
-        cv::findNonZero(in_row, rows);
+        std::vector<int> rows;
+        for (int y = 0; y < mask.rows; ++y) {
+            if (cv::hasNonZero(mask.row(y))) rows.push_back(y);
+        }
         if (rows.empty()) continue;
         const double diameter_px = cv::mean(diameters, mask)[0];
         const int reach = cvCeil(std::min(std::abs(diameter_px) / 2, 500.0)) + 1;
-        const auto area =
-            cv::Rect(cv::Point(0, rows.front().y - reach), cv::Point(plane.cols, rows.back().y + reach + 1)) &
-            cv::Rect({}, plane.size());
+        const auto area = cv::Rect(cv::Point(0, rows.front() - reach), cv::Point(plane.cols, rows.back() + reach + 1)) &
+                          cv::Rect({}, plane.size());
         cv::Mat1f opacity;
         mask(area).convertTo(opacity, CV_32F, 1.0 / 255);
         const auto spread_light = blur_by_disc(plane(area).mul(opacity), diameter_px);

@@ -33,8 +33,7 @@ cv::Mat1d point_spread(double cutoff_cycles_per_px, double gaussian_px) {
         }
     }
     // Cutting the transfer off at the Nyquist frequency rings, which would put dark fringes around a lamp. So take
-    // turns
-    // to clip the kernel at zero and to restore its transfer, leaving that free only near the cut.
+    // turns to clip the kernel at zero and to restore its transfer, leaving that free only near the cut.
     const int held = cvFloor(0.35 * side);
     const cv::Rect band(radius - held, radius - held, (2 * held) + 1, (2 * held) + 1);
     cv::Mat1d kernel = cv::max(cv::Mat(cosines * transfer * cosines), 0);
@@ -90,7 +89,8 @@ void add_glare(cv::Mat1f& plane, const Lens& lens, double pitch_um, double surro
     plane = sum;
 }
 
-cv::Mat1f diffract(const cv::Mat1f& plane, double wavelength_um, double f_number, double gaussian_um, double pitch_um) {
+cv::Mat1f diffract(const cv::Mat1f& plane, double wavelength_um, double f_number, double gaussian_um, double pitch_um,
+                   Rows rows) {
     // The kernel is symmetric, and a few of its eigenvectors make nearly all of it. Each is a separable filter.
     // What is left out must be small beside the kernel's weight, and stay unseen around the brightest point.
     double brightest = 0;
@@ -100,22 +100,15 @@ cv::Mat1f diffract(const cv::Mat1f& plane, double wavelength_um, double f_number
     cv::Mat1d values;
     cv::Mat1d vectors;
     cv::eigen(kernel, values, vectors);
-    std::vector<int> terms;
+    std::vector<SeparableTerm> terms;
     double total = 0;
     for (int term = 0; term < kernel.rows; ++term) {
         if (std::abs(values(term)) * std::pow(cv::norm(vectors.row(term), cv::NORM_L1), 2) < tolerance) continue;
-        terms.push_back(term);
+        terms.push_back({.taps = cv::Mat1f(vectors.row(term)), .weight = static_cast<float>(values(term))});
         total += values(term) * std::pow(cv::sum(vectors.row(term))[0], 2);
     }
-    cv::Mat1f blurred;
-    cv::Mat1f part;
-    for (const int term : terms) {
-        const cv::Mat1f taps = vectors.row(term);
-        cv::sepFilter2D(plane, term == terms.front() ? blurred : part, CV_32F, taps,
-                        cv::Mat1f(taps * (values(term) / total)));
-        if (term != terms.front()) blurred += part;
-    }
-    return blurred;
+    for (auto& term : terms) term.weight /= static_cast<float>(total);
+    return filter_separably(plane, terms, rows);
 }
 
 }  // namespace bracket

@@ -4,6 +4,8 @@
 
 #include <vector>
 
+#include "sensors/optics/separable.hpp"
+
 // Each step works on one colour's plane, in linear light. `pitch_um` is the size of that plane's pixels on the sensor.
 namespace bracket {
 
@@ -27,7 +29,8 @@ void vignette(cv::Mat1f& plane, const Lens& lens, double pitch_um);
 /// Adds bloom and veiling glare. `surround` is the value outside the plane, and `frame_mean` the whole frame's mean.
 void add_glare(cv::Mat1f& plane, const Lens& lens, double pitch_um, double surround, double frame_mean);
 
-/// Blurs by the Airy pattern of a round aperture, and by a Gaussian.
-cv::Mat1f diffract(const cv::Mat1f& plane, double wavelength_um, double f_number, double gaussian_um, double pitch_um);
+/// Blurs by the Airy pattern of a round aperture, and by a Gaussian. Only `rows` of the result are set.
+cv::Mat1f diffract(const cv::Mat1f& plane, double wavelength_um, double f_number, double gaussian_um, double pitch_um,
+                   Rows rows = {});
 
 }  // namespace bracket

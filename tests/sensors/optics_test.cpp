@@ -219,4 +219,26 @@ TEST_CASE("Glare moves light and makes none") {
     CHECK_THAT(veiled(veiled.rows / 2, veiled.cols / 2), WithinAbs(0.05 * 0.5, 1e-4));
 }
 
+TEST_CASE("A sum of separable filters equals OpenCV's, at any size and on chosen rows") {
+    cv::RNG random(0);
+    for (int trial = 0; trial < 30; ++trial) {
+        cv::Mat1f plane(random.uniform(2, 12), random.uniform(2, 150));
+        random.fill(plane, cv::RNG::UNIFORM, 0, 1);
+        std::vector terms(random.uniform(1, 4),
+                          SeparableTerm{.taps = std::vector<float>((2 * random.uniform(1, 9)) + 1)});
+        cv::Mat1f expected = cv::Mat1f::zeros(plane.size());
+        for (auto& [taps, weight] : terms) {
+            random.fill(taps, cv::RNG::UNIFORM, -0.3, 0.3);
+            weight = random.uniform(-1.F, 1.F);
+            cv::Mat1f part;
+            cv::sepFilter2D(plane, part, CV_32F, taps, taps);
+            expected += weight * part;
+        }
+        const Rows rows{.first = trial % 2, .step = 1 + (trial % 3)};
+        const auto found = filter_separably(plane, terms, rows);
+        for (int y = rows.first; y < plane.rows; y += rows.step)
+            CHECK(cv::norm(found.row(y), expected.row(y), cv::NORM_INF) < 1e-5);
+    }
+}
+
 }  // namespace bracket::test

@@ -115,13 +115,12 @@ Speed time_text_tower(const Encoder& encoder, const std::vector<std::string>& cl
     const auto& model = encoder.model();
     std::vector<std::vector<int>> tokens;
     for (const auto& name : class_names) tokens.push_back(model.tokenizer().encode("a photo of a " + name + '.'));
-    const Sentences sentences(tokens);
     const auto& layers = model.text_layers(false);
     const auto names = static_cast<double>(class_names.size());
     const auto encode = [&](int /*turn*/) {
-        return static_cast<double>(sentences.features(layers, model.text_tower(), {}).size(0));
+        return static_cast<double>(Sentences(tokens).features(layers, model.text_tower(), {}).size(0));
     };
-    const double products = products_of(model.text_tower(), static_cast<double>(sentences.rows()), names,
+    const double products = products_of(model.text_tower(), static_cast<double>(Sentences(tokens).rows()), names,
                                         static_cast<double>(tokens.front().size()));
     return {"text tower", rate_of(encoder.lanes(), encode),
             names * product_rate(layers, "text", model.text_tower(), 1024, encoder.lanes()) / products, "classes/s",

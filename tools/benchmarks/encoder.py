@@ -16,8 +16,11 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import onnxruntime
 import torch
+
+# LibTorch needs the newer C++ library, and whichever is imported first chooses.
+# isort: split
+import onnxruntime
 from onnxruntime.quantization import quantize_dynamic
 from transformers import ViTForImageClassification
 
