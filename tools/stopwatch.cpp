@@ -1,47 +1,12 @@
-#include <format>
+#include "core/run/stopwatch.hpp"
+
 #include <iostream>
 
-#include "core/encode/prices.hpp"
 #include "core/report/table.hpp"
-#include "core/run/collect.hpp"
-#include "core/run/method_episode.hpp"
 #include "tools/run_scenario.hpp"
 
 namespace bracket {
 namespace {
-
-/// So that the camera's time neither counts nor overlaps the encoder's.
-void render_ahead(const Plan& plan, const Run& run, Stage& stage) {
-    MethodEpisode episode(plan, run, stage, {});
-    const bool is_auto = run.method->policy().source.name == "auto";
-    for (const auto& frame : is_auto ? Frames{episode.shoot_auto()} : episode.shoot(episode.candidates()))
-        episode.pixels(frame);
-}
-
-Table::Row time_run(const Plan& plan, const Run& run, std::size_t most_episodes) {
-    Prices prices(*plan.encoder, run.method->view_style);
-    const auto stream = streams_of(plan).front();
-    const auto episodes = std::min(most_episodes, stream.scenes.size());
-    double priced_s = 0;
-    double timed_s = 0;
-    Tensors state;
-    // The first episode is played twice, since a process prepares its kernels in it.
-    for (std::size_t turn = 0; turn <= episodes; ++turn) {
-        Stage stage(plan, plan.dataset.scenes[stream.scenes[turn % episodes]], stream.light, 0, /*uses_cache=*/false);
-        render_ahead(plan, run, stage);
-        const double camera_before_s = stage.camera_s();
-        const auto start = std::chrono::steady_clock::now();
-        const auto outcome =
-            MethodEpisode(plan, run, stage, [&]() -> Tensors& { return state; }).play("under the stopwatch");
-        if (turn == 0) continue;
-        timed_s += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() -
-                   (stage.camera_s() - camera_before_s);
-        priced_s += compute_seconds(outcome, prices);
-    }
-    const auto count = static_cast<double>(episodes);
-    return {run.name, static_cast<std::int64_t>(episodes), priced_s / count, timed_s / count,
-            100 * ((priced_s / timed_s) - 1)};
-}
 
 int stopwatch(const Arguments& arguments) {
     const auto format = arguments.choice("format", table_formats());
@@ -53,7 +18,10 @@ int stopwatch(const Arguments& arguments) {
         .for_each_plan([&](const Scenario& /*scenario*/, const Plan& plan, const Labels& /*labels*/) {
             for (const auto& run : plan.runs) {
                 if (!run.failure.empty()) throw std::runtime_error(run.failure);
-                if (!run.is_survey) table.rows.push_back(time_run(plan, run, episodes));
+                if (run.is_survey) continue;
+                const auto [count, priced_s, timed_s] = time_episodes(plan, run, episodes);
+                table.rows.push_back(
+                    {run.name, static_cast<std::int64_t>(count), priced_s, timed_s, 100 * ((priced_s / timed_s) - 1)});
             }
         });
     std::cout << render(table, format);

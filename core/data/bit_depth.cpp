@@ -39,7 +39,7 @@ std::map<std::string, unsigned> peaks_of(const FileTree& tree, std::vector<std::
     return peaks;
 }
 
-int bits_to_hold(unsigned value) { return std::max(10, static_cast<int>(std::bit_width(value) + 1) / 2 * 2); }
+int bits_to_hold(unsigned value) { return std::max<int>(10, (std::bit_width(value) + 1) / 2 * 2); }
 
 }  // namespace
 

@@ -112,18 +112,7 @@ void hash_photographs(const Listing& listing, Dataset& dataset) {
 DataSettings::DataSettings(Setting& scenario) : data_(&scenario.at("data")), exposures_(&scenario.table("exposures")) {
     auto& data = *data_;
     kind_ = data.get_choice("kind", kind_, {"simulated", "photos", "imagenet-es", "imagenet-es-diverse", "brackets"});
-    origin_ = data.find("generate");
-    if (kind_ != Kind::simulated && data.find("path") != nullptr) origin_ = nullptr;  // Such as its own export.
-    if (origin_ != nullptr && data.find("path") != nullptr) origin_->fail("give either this or data.path");
-    if (origin_ != nullptr && kind_ != Kind::simulated)
-        origin_->fail("it takes a simulated camera to see generated scenes");
-    if (origin_ != nullptr) generated_ = origin_->integer({.low = 2, .high = 100'000});
-    if (origin_ == nullptr)
-        origin_ = (is_imagenet_es() || (kind_ == Kind::photos && data.find("split") != nullptr)) &&
-                          data.find("path") == nullptr
-                      ? &data
-                      : &data.at("path");
-
+    read_origin();
     seed_ = data.get("seed", 0).integer(Range::not_negative);
     accepts_partial_ = data.get("partial", false).flag();
     lights_ = read_lights(data.find("lights"));
@@ -140,6 +129,21 @@ DataSettings::DataSettings(Setting& scenario) : data_(&scenario.at("data")), exp
     }
     for (const char* key : {"classes", "manifest", "require"}) data.find(key);
     read_camera(scenario);
+}
+
+void DataSettings::read_origin() {
+    auto& data = *data_;
+    origin_ = data.find("generate");
+    if (kind_ != Kind::simulated && data.find("path") != nullptr) origin_ = nullptr;  // Such as its own export.
+    if (origin_ != nullptr && data.find("path") != nullptr) origin_->fail("give either this or data.path");
+    if (origin_ != nullptr && kind_ != Kind::simulated)
+        origin_->fail("it takes a simulated camera to see generated scenes");
+    if (origin_ != nullptr) generated_ = origin_->integer({.low = 2, .high = 100'000});
+    if (origin_ == nullptr)
+        origin_ = (is_imagenet_es() || (kind_ == Kind::photos && data.find("split") != nullptr)) &&
+                          data.find("path") == nullptr
+                      ? &data
+                      : &data.at("path");
 }
 
 // Recordings use few of the camera's keys, but accept them, so that one --set changes the kind of data.
@@ -231,6 +235,18 @@ void DataSettings::keep_wanted_episodes(Listing& listing) const {
     std::erase_if(listing.lights, [&](const std::string& light) { return !used.contains(light); });
 }
 
+void DataSettings::narrow(Listing& listing, std::vector<std::string>& shortfalls) const {
+    const auto offered = listing.exposures.size();
+    if (offered > 0) listing.exposures = chosen_exposures(std::move(listing.exposures), *exposures_);
+    if (listing.exposures.size() < offered)
+        shortfalls.push_back(std::format("{} of {} exposures", listing.exposures.size(), offered));
+    if (auto* required = data_->find("require"); required != nullptr && listing.captures != "none") {
+        if (const auto dropped = drop_lacking(listing, *required))
+            shortfalls.push_back(std::format("without {} episodes that lack a shot", dropped));
+    }
+    keep_wanted_episodes(listing);
+}
+
 std::pair<Dataset, Labels> DataSettings::open() const {
     auto listing = list();
     std::vector<std::string> shortfalls;
@@ -252,15 +268,7 @@ std::pair<Dataset, Labels> DataSettings::open() const {
     const auto whole_dataset =
         dataset.studio || is_imagenet_es() ? std::vector<std::vector<std::string>>{} : files_by_scene(listing);
     if (!dataset.studio) {
-        const auto offered = listing.exposures.size();
-        if (offered > 0) listing.exposures = chosen_exposures(std::move(listing.exposures), *exposures_);
-        if (listing.exposures.size() < offered)
-            shortfalls.push_back(std::format("{} of {} exposures", listing.exposures.size(), offered));
-        if (auto* required = data_->find("require"); required != nullptr && listing.captures != "none") {
-            if (const auto dropped = drop_lacking(listing, *required))
-                shortfalls.push_back(std::format("without {} episodes that lack a shot", dropped));
-        }
-        keep_wanted_episodes(listing);
+        narrow(listing, shortfalls);
         dataset.lights = listing.lights;
         dataset.exposures = listing.exposures;
     }

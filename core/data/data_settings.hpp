@@ -20,6 +20,7 @@ public:
 private:
     enum class Kind : std::uint8_t { simulated, photos, imagenet_es, imagenet_es_diverse, brackets };
 
+    void read_origin();
     void read_camera(Setting& scenario);
     [[nodiscard]] bool is_imagenet_es() const {
         return kind_ == Kind::imagenet_es || kind_ == Kind::imagenet_es_diverse;
@@ -28,6 +29,8 @@ private:
     [[nodiscard]] Listing list() const;
     [[nodiscard]] Classes classes(const Listing& listing, const std::vector<std::string>& folders) const;
     void keep_wanted_episodes(Listing& listing) const;
+    /// Cuts a recording down to the exposures, shots and lights that are asked for, and says what that leaves out.
+    void narrow(Listing& listing, std::vector<std::string>& shortfalls) const;
 
     Kind kind_ = Kind::simulated;
     Dataset unlisted_;

@@ -118,7 +118,7 @@ Split identify(const FileTree& tree, const std::string& wanted) {
         }
     }
     const auto named = [&](const std::string& name) { return *std::ranges::find(splits, name, &Split::name); };
-    const auto val = named("val");
+    auto val = named("val");
     const int test_settings = static_cast<int>(named("test").exposures.size());
     if (highest > test_settings || has_folder(tree, val.references)) return val;
     if (!std::ranges::includes(val.lights, lights)) return named("diverse");

@@ -108,26 +108,28 @@ void refuse_respelling(const ManifestRow& row, std::map<std::string, std::string
     }
 }
 
+void read_cell(const std::string& column, std::string text, bool has_decimal_commas, ManifestRow& row) {
+    if (column != "file") text = boost::trim_copy(in_plain_letters(text));
+    const bool is_decimal = column == "shutter" || column == "gain" || column == "aperture";
+    if (text.empty() || ((is_decimal || column == "iso") && is_missing(text))) return;
+    if (column == "iso" && text.size() > 4 && text.size() < 8 && text[text.size() - 4] == '.')
+        throw InputError(std::format("'{}' may have a point between thousands; write a whole number", text));
+    if ((column == "iso" || column == "gain") && !std::isnan(row.exposure.iso))
+        throw InputError("give iso or gain, not both");
+    if (has_decimal_commas && is_decimal) std::ranges::replace(text, ',', '.');
+    readers().at(column)(text, row);
+}
+
 ManifestRow read_row(const CsvRow& cells, const std::vector<std::string>& columns, bool has_decimal_commas) {
     ManifestRow row{.line = cells.line};
     for (std::size_t index = 0; index < cells.fields.size(); ++index) {
-        auto text = cells.fields[index];
-        if (index >= columns.size() && !text.empty())
+        if (cells.fields[index].empty()) continue;
+        if (index >= columns.size())
             throw InputError("there are more values than columns; put a value that has a comma in quotes");
-        if (text.empty() || columns[index].empty()) continue;
-        const auto& column = columns[index];
-        if (column != "file") text = boost::trim_copy(in_plain_letters(text));
-        const bool is_decimal = column == "shutter" || column == "gain" || column == "aperture";
-        if (text.empty() || ((is_decimal || column == "iso") && is_missing(text))) continue;
-        if (column == "iso" && text.size() > 4 && text.size() < 8 && text[text.size() - 4] == '.')
-            throw InputError(std::format("iso: '{}' may have a point between thousands; write a whole number", text));
-        if (has_decimal_commas && is_decimal) std::ranges::replace(text, ',', '.');
-        if ((column == "iso" || column == "gain") && !std::isnan(row.exposure.iso))
-            throw InputError("give iso or gain, not both");
         try {
-            readers().at(column)(text, row);
+            if (!columns[index].empty()) read_cell(columns[index], cells.fields[index], has_decimal_commas, row);
         } catch (const InputError& error) {
-            throw InputError(std::format("{}: {}", column, error.what()));
+            throw InputError(std::format("{}: {}", columns[index], error.what()));
         }
     }
     if (row.file.empty()) throw InputError("the file is missing");

@@ -40,7 +40,7 @@ std::vector<std::string> list_pictures(const FileTree& tree, Also also, bool may
         const auto path = tree.root() / name;
         if (is_depth_name(path)) continue;
         const bool is_hdr = is_hdr_file(path);
-        if (is_hdr && also != Also::raw_and_hdr && !(also == Also::raw && is_raw_name(path))) {
+        if (is_hdr && also != Also::raw_and_hdr && (also != Also::raw || !is_raw_name(path))) {
             throw InputError(
                 std::format("{} is an HDR or RAW file, which takes a simulated camera to see", path.string()));
         }

@@ -35,8 +35,9 @@ std::string other_setting(Setting& expected, Setting& actual, const std::string&
         if (key->is_table()) {
             if (found == nullptr) continue;  // It is of a plugin that this method does not use.
             if (auto other = other_setting(*key, *found, prefix + key->key() + '.'); !other.empty()) return other;
-        } else if (spelt(key) != spelt(found) && !(key->key() == "templates" && found != nullptr &&
-                                                   spelt(key) == std::to_string(found->items().size()))) {
+        } else if (const bool is_count = key->key() == "templates" && found != nullptr &&
+                                         spelt(key) == std::to_string(found->items().size());
+                   !is_count && spelt(key) != spelt(found)) {
             return std::format("{}{} is not {}", prefix, key->key(), spelt(key));
         }
     }
@@ -105,6 +106,11 @@ Candidate judge(Published::Figure& figure, const RunResults& run) {
     return {.run = &run};
 }
 
+const char* miss(double difference, bool settings_are_known) {
+    if (!settings_are_known) return "differs, with our settings";
+    return difference < 0 ? "regression" : "too high";
+}
+
 class Checker {
 public:
     Checker(const Results& results, const Published& published) : results_(&results), published_(&published) {
@@ -168,9 +174,7 @@ Check check_against_published(const Results& results, const Published& published
         for (const auto& [run, distance, reason, accuracy] : candidates) {
             const double difference = accuracy - figure.accuracy;
             const bool agrees = std::abs(difference) <= tolerance;
-            std::string verdict = difference < 0 ? "regression" : "too high";
-            if (!published.settings_are_known) verdict = "differs, with our settings";
-            if (agrees) verdict = "reproduced";
+            const auto* verdict = agrees ? "reproduced" : miss(difference, published.settings_are_known);
             compared += distance == Distance::none ? 1 : 0;
             reproduced += distance == Distance::none && agrees ? 1 : 0;
             table.rows.push_back({figure.name, dataset, figure.accuracy, accuracy, difference, tolerance,

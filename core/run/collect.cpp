@@ -8,7 +8,9 @@
 #include "core/plan/plan.hpp"
 #include "core/results/rows.hpp"
 #include "core/run/scheduler.hpp"
+#include "core/run/stopwatch.hpp"
 #include "core/store/parallel.hpp"
+#include "core/store/shelf.hpp"
 
 namespace bracket {
 
@@ -98,6 +100,13 @@ void collect_episodes(RunResults& results, const Plan& plan, const Run& run, con
             results.kept.push_back(std::move(outcome.kept));
             if (run.is_survey) results.by_exposure.push_back(std::move(outcome.by_exposure));
         }
+    }
+    // Gradient passes on a card cannot be counted, so such a method's episodes get the time of a sample.
+    if (std::ranges::any_of(results.compute_s, [](double seconds) { return std::isnan(seconds); })) {
+        constexpr std::size_t sample = 10;
+        const auto timed_s = cached("prices", hash_of(results.identity, thread_count()),
+                                    [&] { return std::format("{}", time_episodes(plan, run, sample).timed_s); });
+        std::ranges::fill(results.compute_s, std::stod(timed_s));
     }
     tidy_rows(results);
 }

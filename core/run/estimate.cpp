@@ -43,7 +43,7 @@ public:
         : out_(std::move(out)), shard_(shard), budget_s_(budget_per_plan_s) {}
 
     std::shared_ptr<Encoder> stand_in(const Scenario& scenario, const std::shared_ptr<Encoder>& real) {
-        prices_.emplace(*real, scenario.defaults.view_style);
+        prices_ = std::make_unique<Prices>(*real, scenario.defaults.view_style);
         return encoder_ = std::make_shared<CountingEncoder>(real);
     }
 
@@ -120,7 +120,7 @@ private:
                              .crops = usual.crops * many,
                              .plain_megapixels = usual.plain_megapixels * many,
                              .crop_megapixels = usual.crop_megapixels * many};
-            estimate.seconds += views * prices_.value().seconds(batch) / batch.views;
+            estimate.seconds += views * prices_->seconds(batch) / batch.views;
         }
         estimate.cache_bytes += static_cast<double>(std::exchange(cache_.disk_bytes, 0));
         return counted.contains(0) ? counted.at(0) : 0;
@@ -140,7 +140,7 @@ private:
     double budget_s_;
     std::map<Hash, std::size_t> sample_sizes_;  // By stream. Later plans keep to them, to see what they share.
     DryCache cache_;
-    std::optional<Prices> prices_;
+    std::unique_ptr<Prices> prices_;
     std::shared_ptr<CountingEncoder> encoder_;
 };
 

@@ -137,7 +137,8 @@ void clear_cache() {
 
 void count_cache_write(std::uint64_t disk_bytes) {
     constexpr std::uint64_t most_uncounted_bytes = 64'000'000;
-    if ((uncounted_bytes += disk_bytes) > std::min(cache_limit_bytes() / 20, most_uncounted_bytes)) settle_cache();
+    uncounted_bytes += disk_bytes;
+    if (uncounted_bytes > std::min(cache_limit_bytes() / 20, most_uncounted_bytes)) settle_cache();
 }
 
 void settle_cache() {

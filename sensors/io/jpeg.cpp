@@ -52,7 +52,7 @@ std::vector<unsigned char*> rows_of(cv::Mat pixels) {
 /// Adobe's programs, which write nearly all such files, store the inks inverted.
 Image from_cmyk(const cv::Mat4b& inks) {
     Image picture(inks.size());
-    std::transform(inks.begin(), inks.end(), picture.begin(), [](const cv::Vec4b& ink) {
+    std::ranges::transform(inks, picture[0], [](const cv::Vec4b& ink) {
         return cv::Vec3b(cv::Vec3d(ink[0], ink[1], ink[2]) * (ink[3] / 255.0));
     });
     return picture;

@@ -2,6 +2,7 @@
 
 #include <boost/math/special_functions/bessel.hpp>
 #include <catch2/generators/catch_generators.hpp>
+#include <opencv2/imgproc.hpp>
 
 #include <complex>
 #include <numbers>

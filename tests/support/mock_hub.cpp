@@ -60,7 +60,7 @@ struct MockHub::Server {
         }
     }
 
-    void redirect(const std::string& name, std::size_t claimed_bytes, httplib::Response& response) const {
+    void redirect(const std::string& name, std::size_t least_bytes, httplib::Response& response) const {
         const auto& served = files.at(name);
         if (!served.is_weights) {
             response.set_redirect("/api/resolve-cache/" + name, 307);
@@ -68,7 +68,7 @@ struct MockHub::Server {
         }
         response.set_header("X-Repo-Commit", commit);
         response.set_header("X-Linked-Etag", '"' + served.etag + '"');
-        response.set_header("X-Linked-Size", std::to_string(std::max(served.file.bytes().size(), claimed_bytes)));
+        response.set_header("X-Linked-Size", std::to_string(std::max(served.file.bytes().size(), least_bytes)));
         response.set_redirect(std::format("http://localhost:{}/cdn/{}", port, name), 302);
     }
 

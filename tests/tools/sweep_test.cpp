@@ -150,7 +150,7 @@ TEST_CASE("A run that is killed 100 times loses no finished work, and ends as an
         const auto out = std::format("round{}", round);
         fs::remove_all(study.folder / "cache/episodes");
         for (int code = -1, finished = 0; code != 0;) {
-            Process process(bracket_command(study.command(out, changes)));
+            const Process process(bracket_command(study.command(out, changes)));
             // Most blows fall in the episodes, the merge or the writing of results, and some while it starts.
             if (random.below(10) > 0) process.wait_until_told("Running");
             std::this_thread::sleep_for(std::chrono::microseconds(random.below(120'000)));
@@ -189,7 +189,7 @@ TEST_CASE("A disk that fills up stops the run, and the same command finishes it"
 
 TEST_CASE("The cache can be shared, damaged, capped and cleared without changing a result") {
     Study study(methods({"lens", "zero"}));
-    Process other(bracket_command(study.command("other", {})));
+    const Process other(bracket_command(study.command("other", {})));
     study.run("first");
     REQUIRE(other.wait().code == 0);
     const auto expected = read_results(study.folder / "first");

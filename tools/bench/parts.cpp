@@ -83,7 +83,8 @@ Speed time_encoder(Encoder& encoder) {
     const auto view = at::rand({3, model.preprocessing.side_px, model.preprocessing.side_px});
     const int views = 4 * encoder.lanes() * encoder.batch_size();
     const auto encode = [&](int /*turn*/) {
-        for (auto& answer : encoder.submit(Probe::features(), std::vector(views, Encoder::Cut([&] { return view; }))))
+        for (auto& answer :
+             encoder.submit(Probe::features(), std::vector(views, Encoder::Cut([&] { return view.alias(); }))))
             answer.get();
         return views;
     };

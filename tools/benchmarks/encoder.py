@@ -4,6 +4,7 @@ Bracket's time covers decoding, cutting the views, the model and the cache. A pe
 of three batch sizes.
 """
 
+import json
 import os
 import re
 import statistics
@@ -22,7 +23,7 @@ import torch
 # isort: split
 import onnxruntime
 from onnxruntime.quantization import quantize_dynamic
-from transformers import ViTForImageClassification
+from transformers import CLIPTextConfig, CLIPTextModel, ViTForImageClassification
 
 ROOT = Path(__file__).resolve().parents[2]
 MODEL = "google/vit-base-patch16-224"
@@ -79,6 +80,15 @@ def onnx_peers(folder: Path) -> dict[str, Peer]:
     return {f"ONNX Runtime {precision}": peer(file) for precision, file in files.items()}
 
 
+def compare_text_towers() -> None:
+    """The methods' own code pads every prompt to 77 tokens. The default configuration is CLIP ViT-B/16's."""
+    model = CLIPTextModel(CLIPTextConfig()).eval()
+    padded = peer_rate(lambda batch: model(torch.ones(len(batch), 77, dtype=torch.long)), 50, 4)
+    command = [str(ROOT / "build/bin/bracket"), "bench", "--only", "text", "--device", "cpu", "--format", "json"]
+    ours = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)[0]["measured"]
+    print(f"Text tower in fp32, classes a second: Bracket {ours:.0f}, Transformers {padded:.1f}, {ours / padded:.0f}x")
+
+
 def main() -> None:
     warnings.simplefilter("ignore")
     rounds, photos = int(sys.argv[1]), Path(sys.argv[2])
@@ -95,7 +105,7 @@ def main() -> None:
     scenes = {"fp32": 1 if cap else 2, "int8": 2 if cap else 6} | ({"bf16": 4} if has_bf16 else {})
     timers = {f"Bracket {name}": partial(bracket_rate, photos, name, count) for name, count in scenes.items()}
     for name, peer in peers.items():
-        best_size = max((1, 4, 16), key=partial(peer_rate, peer, for_seconds=1))
+        best_size = max((1, 4, 16), key=partial(peer_rate, peer, for_seconds=2))
         timers[name] = partial(peer_rate, peer, best_size, 4)
     samples = [{name: timer() for name, timer in timers.items()} for _ in range(rounds)]
     rates = {name: statistics.median(sample[name] for sample in samples) for name in timers}
@@ -104,6 +114,8 @@ def main() -> None:
     for name, rate in rates.items():
         ratios = "" if name in peers else "; ".join(f"{rate / rates[peer]:.2f}x {peer}" for peer in peers)
         print(f"{name:20}{rate:6.1f}  {ratios}")
+    if not cap:
+        compare_text_towers()
 
 
 if __name__ == "__main__":
