@@ -73,8 +73,13 @@ Encoder::Encoder(const Model& model)
       lane_count_(pads_batches() ? batches_on_card : thread_count()),
       batch_size_(pads_batches() ? model.backend().padded_batch : cpu_batch(model)) {
     keep_freed_memory();
-    for (int lane = 0; lane < lane_count_; ++lane)
-        lanes_.emplace_back([this](const std::stop_token& stop) { serve(stop); });
+    for (int lane = 0; lane < lane_count_; ++lane) {
+        // The stream is made here, where a card that is busy or full can be reported.
+        lanes_.emplace_back([this, stream = side_stream(model.backend().device)](const std::stop_token& stop) {
+            const c10::OptionalStreamGuard own_stream(stream);
+            serve(stop);
+        });
+    }
 }
 
 std::vector<std::future<Tensor>> Encoder::submit(const std::shared_ptr<const Probe>& probe, std::vector<Cut> views) {
@@ -134,7 +139,6 @@ std::vector<Encoder::Job> Encoder::take_batch(const std::stop_token& stop) {
 void Encoder::serve(const std::stop_token& stop) {
     compute_on_this_thread_only();
     const c10::NoGradGuard no_gradients;
-    const c10::OptionalStreamGuard own_stream(side_stream(model_->backend().device));
     for (auto batch = take_batch(stop); !batch.empty(); batch = take_batch(stop)) {
         try {
             const auto answers = run(batch).unbind();

@@ -1,6 +1,7 @@
 #include "core/encode/prices.hpp"
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cmath>
 #include <format>
@@ -9,6 +10,7 @@
 #include <set>
 
 #include "core/encode/view_cache.hpp"
+#include "core/store/parallel.hpp"
 #include "core/store/progress.hpp"
 
 namespace bracket {
@@ -31,7 +33,14 @@ double Prices::measure(const Request& request) {
     const Image frame(request.has_large_frame ? cv::Size(large_width_px, large_height_px)
                                               : cv::Size(small_side_px(), small_side_px()),
                       cv::Vec3b(90, 120, 150));
-    ViewRecipe view{.render_frame = [&] { return Image(frame); }, .style = style_};
+    // Plain views are each of another frame, which a card must be sent.
+    std::array frames{frame, request.has_crops ? frame : frame.clone()};
+    ViewRecipe view{.render_frame =
+                        [&] {
+                            std::swap(frames[0], frames[1]);
+                            return frames[0];
+                        },
+                    .style = style_};
     std::vector<double> tries_s;
     while (tries_s.size() < 3 || (tries_s.size() < 15 && std::reduce(tries_s.begin(), tries_s.end()) < 0.05)) {
         std::vector<Encoder::Cut> cuts;
@@ -49,7 +58,7 @@ double Prices::measure(const Request& request) {
 
 double Prices::time(const Request& request) {
     if (times_s_.contains(request)) return times_s_.at(request);
-    auto key = hash_of(encoder_->model().encoding_key(), encoder_->lanes(), request.depth, request.views,
+    auto key = hash_of(encoder_->model().encoding_key(), thread_count(), request.depth, request.views,
                        request.has_large_frame);
     if (request.has_crops) key = hash_of(key, style_.min_area, style_.augment);
     return times_s_[request] = std::stod(cached("prices", key, [&] { return std::format("{}", measure(request)); }));
@@ -83,8 +92,9 @@ double Prices::seconds(const Work& work) {
     const int filled = (work.views + views_at_once() - 1) / views_at_once() * views_at_once();
     const double cutting = cutting_s(false, work.views - work.crops, work.plain_megapixels) +
                            cutting_s(true, work.crops, work.crop_megapixels);
-    return std::max(
-        tower_s(work.views > views_at_once() ? filled : work.views, work.depth) + (cutting * filled / work.views), 0.0);
+    return std::max(tower_s(work.views > views_at_once() ? filled : work.views, work.depth) +
+                        (encoder_->pads_batches() ? cutting : cutting * filled / work.views),
+                    0.0);
 }
 
 double Stopwatch::waited_s() {

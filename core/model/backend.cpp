@@ -1,8 +1,10 @@
 #include "core/model/backend.hpp"
 
+#include <ATen/Context.h>
 #include <ATen/Parallel.h>
 #include <ATen/Version.h>
 #include <boost/algorithm/string/trim.hpp>
+#include <dlfcn.h>
 #include <hwy/targets.h>
 #include <omp.h>
 #include <oneapi/dnnl/dnnl.h>
@@ -10,6 +12,7 @@
 #include <torch/cuda.h>
 #include <torch/headeronly/version.h>
 
+#include <array>
 #include <filesystem>
 #include <format>
 #include <fstream>
@@ -43,10 +46,17 @@ std::string proc_value(const std::filesystem::path& file, std::string_view key) 
 }
 
 /// LibTorch only names a card through CUDA's headers, which a CPU build lacks, so this asks the driver.
-std::string gpu_name() {
-    std::error_code absent;
-    const std::filesystem::directory_iterator cards("/proc/driver/nvidia/gpus", absent);
-    return cards == end(cards) ? "unknown" : proc_value(cards->path() / "information", "Model");
+std::string gpu_name(int index) {
+    static void* const driver = ::dlopen("libcuda.so.1", RTLD_NOW);
+    const auto call = [](const char* function, auto... arguments) {
+        void* address = driver != nullptr ? ::dlsym(driver, function) : nullptr;
+        return address != nullptr && reinterpret_cast<int (*)(decltype(arguments)...)>(address)(arguments...) == 0;
+    };
+    int card = 0;
+    std::array<char, 256> name{};
+    const bool is_named = call("cuInit", 0U) && call("cuDeviceGet", &card, index) &&
+                          call("cuDeviceGetName", name.data(), static_cast<int>(name.size()), card);
+    return is_named ? name.data() : "unknown";
 }
 
 c10::Device choose_device(const std::string& name) {
@@ -65,6 +75,8 @@ c10::Device choose_device(const std::string& name) {
 
 Backend Backend::choose(const std::string& device, const std::string& precision) {
     Backend backend{.device = choose_device(device)};
+    // By default cuDNN rounds the inputs of an fp32 convolution to 10 bits.
+    if (backend.device.is_cuda()) at::globalContext().setAllowTF32CuDNN(false);
     if (precision == "fp32") return backend;
     if (backend.device.is_cuda()) {
         backend.products = c10::kHalf;
@@ -86,7 +98,7 @@ std::string Backend::precision() const {
 }
 
 std::string Backend::device_name() const {
-    return device.is_cuda() ? std::format("cuda ({})", gpu_name())
+    return device.is_cuda() ? std::format("cuda ({})", gpu_name(static_cast<unsigned char>(device.index())))
                             : std::format("cpu ({})", proc_value("/proc/cpuinfo", "model name"));
 }
 

@@ -120,7 +120,7 @@ ForwardPass Model::forward(const Tensor& views, const Tuning& tuning, const std:
                                                                    architecture_.vision_tokens()) *
                                                       (names.empty() ? 1 : 2);
         for (std::size_t index = 0;
-             const auto& output : replay(std::make_shared<Recording>(piece, inputs, bytes), inputs))
+             const auto& output : replay(std::make_shared<Recording>(piece, inputs, bytes, backend_.device), inputs))
             pieces[index++].push_back(output);
     }
     ForwardPass whole{.features = at::cat(pieces.back())};

@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <atomic>
+#include <ctime>
+#include <mutex>
 
 namespace bracket {
 namespace {
@@ -19,6 +21,14 @@ bool reserve(std::int64_t bytes) {
         if (unused_bytes.compare_exchange_weak(unused, unused - bytes)) return true;
     }
     return false;
+}
+
+thread_local double recomputing_s = 0;
+
+/// A card has many episodes in flight and little memory, so it holds only one pass beyond the budget at a time.
+std::unique_lock<std::mutex> take_turn(bool must_wait) {
+    static std::mutex mutex;
+    return must_wait ? std::unique_lock(mutex) : std::unique_lock<std::mutex>();
 }
 
 struct Held : torch::CustomClassHolder {
@@ -45,12 +55,20 @@ struct Replay : torch::autograd::Function<Replay> {
 
 }  // namespace
 
+double thread_time_without_recomputing_s() {
+    timespec now{};
+    ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return static_cast<double>(now.tv_sec) + (1e-9 * static_cast<double>(now.tv_nsec)) - recomputing_s;
+}
+
 bool needs_gradients(const std::vector<Tensor>& inputs) {
     return at::GradMode::is_enabled() && std::ranges::any_of(inputs, &Tensor::requires_grad);
 }
 
-Recording::Recording(TensorFunction function, const std::vector<Tensor>& inputs, std::int64_t activation_bytes)
-    : function_(std::move(function)) {
+Recording::Recording(TensorFunction function, const std::vector<Tensor>& inputs, std::int64_t activation_bytes,
+                     c10::Device device)
+    : function_(std::move(function)), is_on_card_(device.is_cuda()) {
+    const auto turn = take_turn(is_on_card_);
     for (const auto& input : inputs) inputs_.push_back(input.detach().requires_grad_(needs_gradients({input})));
     outputs_ = function_(inputs_);
     if (needs_gradients(outputs_) && reserve(activation_bytes)) {
@@ -71,7 +89,10 @@ std::vector<Tensor> Recording::outputs() const {
 std::vector<Tensor> Recording::input_gradients(const std::vector<Tensor>& output_gradients) const {
     const at::AutoGradMode with_gradients(true);
     const bool is_held = held_bytes_ > 0;
+    const auto turn = take_turn(is_on_card_ && !is_held);
+    const double start_s = thread_time_without_recomputing_s();
     const auto outputs = is_held ? outputs_ : function_(inputs_);
+    recomputing_s += thread_time_without_recomputing_s() - start_s;
     std::vector<Tensor> roots;
     std::vector<Tensor> root_gradients;
     for (std::size_t index = 0; index < outputs.size(); ++index) {

@@ -13,6 +13,10 @@ using TensorFunction = std::function<std::vector<Tensor>(const std::vector<Tenso
 /// Whether gradients are being recorded for any of these.
 bool needs_gradients(const std::vector<Tensor>& inputs);
 
+/// This thread's processor time, without what it spent on calling a function again. Whether it had to depends on what
+/// else was running.
+double thread_time_without_recomputing_s();
+
 /// One call of a function, from which any thread may take gradients, any number of times.
 ///
 /// All recordings share one budget for their activations, or else each episode in flight would hold gigabytes. One that
@@ -20,7 +24,8 @@ bool needs_gradients(const std::vector<Tensor>& inputs);
 class Recording {
 public:
     /// `activation_bytes` is an estimate. All that the function captures must outlive the recording.
-    Recording(TensorFunction function, const std::vector<Tensor>& inputs, std::int64_t activation_bytes);
+    Recording(TensorFunction function, const std::vector<Tensor>& inputs, std::int64_t activation_bytes,
+              c10::Device device);
     Recording(const Recording&) = delete;
     Recording& operator=(const Recording&) = delete;
     ~Recording();
@@ -32,6 +37,7 @@ public:
 
 private:
     TensorFunction function_;
+    bool is_on_card_;
     std::vector<Tensor> inputs_;
     std::vector<Tensor> outputs_;
     std::int64_t held_bytes_ = 0;

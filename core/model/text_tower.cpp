@@ -128,8 +128,8 @@ Sentences::Pieces Sentences::record(const Layers& layers, const Tower& tower, co
         const auto piece = [this, first, end, &layers, tower](const Prompts& given) {
             return std::vector{features_in(first, end, layers, tower, given).cpu()};
         };
-        pieces.push_back(
-            std::make_shared<Recording>(piece, copies, activation_bytes(tower, end - first, tokens_.size(1))));
+        pieces.push_back(std::make_shared<Recording>(
+            piece, copies, activation_bytes(tower, end - first, tokens_.size(1)), layers.backend().device));
     }
     return pieces;
 }

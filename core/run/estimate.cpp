@@ -1,6 +1,7 @@
 #include "core/run/estimate.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/encode/prices.hpp"
 #include "core/plugin/guard.hpp"
@@ -94,6 +95,7 @@ private:
         for (std::size_t run = 0; run < plan.runs.size(); ++run) {
             if (position < first_to_do[run] || !plan.runs[run].failure.empty()) continue;
             const double camera_before_s = stage.camera_s();
+            const Stopwatch clock;
             Outcome outcome;
             try {
                 outcome = MethodEpisode(plan, plan.runs[run], stage, [&]() -> Tensors& {
@@ -103,7 +105,10 @@ private:
                 stage.rethrow_fault();  // Otherwise it may be the made-up encodings that the plugin could not take.
             }
             stage.save_to_cache();
-            estimate.seconds += (std::fmax(outcome.own_s, 0) + stage.camera_s() - camera_before_s) / thread_count();
+            // Passes with gradients on a card are not counted, and take turns.
+            estimate.seconds += std::isnan(outcome.own_s)
+                                    ? clock.seconds(1)
+                                    : (outcome.own_s + stage.camera_s() - camera_before_s) / thread_count();
             estimate.runs[run].views += count(plan, outcome.work);
         }
     }

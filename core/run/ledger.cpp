@@ -1,15 +1,12 @@
 #include "core/run/ledger.hpp"
 
 #include <cmath>
-#include <ctime>
+
+#include "core/model/recording.hpp"
 
 namespace bracket {
 
-double Ledger::now_s() {
-    timespec now{};
-    ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return static_cast<double>(now.tv_sec) + (1e-9 * static_cast<double>(now.tv_nsec));
-}
+double Ledger::now_s() { return thread_time_without_recomputing_s(); }
 
 void Ledger::charge_shot(double shutter_s) {
     ++costs_.shots;

@@ -22,27 +22,31 @@ double airy_transfer(double frequency) {
 cv::Mat1d point_spread(double cutoff_cycles_per_px, double gaussian_px) {
     const int radius = cvCeil(std::clamp((6 / cutoff_cycles_per_px) + (3 * gaussian_px), 4.0, 200.0));
     const int side = (2 * radius) + 1;
-    cv::Mat1d cosines(side, side);
-    cv::Mat1d transfer(side, side);
-    for (int row = 0; row < side; ++row) {
-        for (int column = 0; column < side; ++column) {
-            const double frequency = std::hypot(row - radius, column - radius) / side;
-            cosines(row, column) = std::cos(2 * pi * (row - radius) * (column - radius) / side) / side;
+    // Both are even in each axis, so one quadrant is enough, with all but its first row and column counted twice.
+    cv::Mat1d cosines(radius + 1, radius + 1);
+    cv::Mat1d transfer(cosines.size());
+    for (int row = 0; row <= radius; ++row) {
+        for (int column = 0; column <= radius; ++column) {
+            const double frequency = std::hypot(row, column) / side;
+            cosines(row, column) = (column > 0 ? 2 : 1) * std::cos(2 * pi * row * column / side) / side;
             transfer(row, column) = airy_transfer(frequency / cutoff_cycles_per_px) *
                                     std::exp(-2 * std::pow(pi * gaussian_px * frequency, 2));
         }
     }
+    const auto transform = [&](const cv::Mat1d& quadrant) { return cv::Mat(cosines * quadrant * cosines.t()); };
     // Cutting the transfer off at the Nyquist frequency rings, which would put dark fringes around a lamp. So take
     // turns to clip the kernel at zero and to restore its transfer, leaving that free only near the cut.
     const int held = cvFloor(0.35 * side);
-    const cv::Rect band(radius - held, radius - held, (2 * held) + 1, (2 * held) + 1);
-    cv::Mat1d kernel = cv::max(cv::Mat(cosines * transfer * cosines), 0);
+    const cv::Rect band(0, 0, held + 1, held + 1);
+    cv::Mat1d kernel = cv::max(transform(transfer), 0);
     for (int turn = 0; turn < 40 && side < 50; ++turn) {
-        const cv::Mat1d spectrum = cosines * kernel * cosines * (side * side);
+        const cv::Mat1d spectrum = transform(kernel) * (side * side);
         transfer(band).copyTo(spectrum(band));
-        kernel = cv::max(cv::Mat(cosines * spectrum * cosines), 0);
+        kernel = cv::max(transform(spectrum), 0);
     }
-    return kernel;
+    cv::Mat1d whole;
+    cv::copyMakeBorder(kernel, whole, radius, 0, radius, 0, cv::BORDER_REFLECT_101);
+    return whole;
 }
 
 /// A wide blur costs little at a resolution that is just enough for it.

@@ -109,7 +109,7 @@ TEST_CASE("A recording that does not fit in memory runs again, and gives the sam
             return std::vector{inputs[1].sin() * inputs[0], inputs[0] + 1};
         };
         const std::vector inputs{at::full({5}, 2.0), scattered({5}).clone().requires_grad_()};
-        at::cat(replay(std::make_shared<Recording>(function, inputs, bytes), inputs)).sum().backward();
+        at::cat(replay(std::make_shared<Recording>(function, inputs, bytes, at::kCPU), inputs)).sum().backward();
         CHECK(inputs[1].grad().equal(2 * inputs[1].cos()));
         return calls;
     };

@@ -2,6 +2,7 @@
 
 #include <ATen/ops/rand.h>
 #include <c10/core/GradMode.h>
+#include <opencv2/core.hpp>
 #include <opencv2/imgcodecs.hpp>
 
 #include <chrono>
@@ -80,12 +81,12 @@ double seconds_taken(const std::function<void()>& work) {
 
 Speed time_encoder(Encoder& encoder) {
     const auto& model = encoder.model().architecture();
-    const auto view = at::rand({3, model.preprocessing.side_px, model.preprocessing.side_px});
+    Image frame(model.preprocessing.side_px, model.preprocessing.side_px);
+    cv::randu(frame, 0, 256);
+    const Encoder::Cut view(frame, 0, {}, Random(0), model.preprocessing);
     const int views = 4 * encoder.lanes() * encoder.batch_size();
     const auto encode = [&](int /*turn*/) {
-        for (auto& answer :
-             encoder.submit(Probe::features(), std::vector(views, Encoder::Cut([&] { return view.alias(); }))))
-            answer.get();
+        for (auto& answer : encoder.submit(Probe::features(), std::vector(views, view))) answer.get();
         return views;
     };
     Speed speed{"encoder", rate_of(1, encode, 3), std::nan(""), "views/s", "the matrix products alone"};
@@ -108,7 +109,7 @@ Speed time_view_cutting(const Encoder& encoder, const fs::path& photograph) {
     double bytes = 3.0 * sizeof(float) * steps.side_px * steps.side_px;
     for (int view = 0; view < sample; ++view)
         bytes += 3.0 * random_crop(frame.size(), ViewStyle{}.min_area, Random(view)).area() / sample;
-    return {"views of a frame", rate_of(thread_count(), cut), memory_rate() / bytes, "views/s",
+    return {"views, on the CPU", rate_of(thread_count(), cut), memory_rate() / bytes, "views/s",
             "reading the crop and writing the view"};
 }
 
