@@ -1,7 +1,6 @@
 #include "core/encode/prices.hpp"
 
 #include <algorithm>
-#include <array>
 #include <chrono>
 #include <cmath>
 #include <format>
@@ -16,8 +15,21 @@
 namespace bracket {
 namespace {
 
-constexpr int large_width_px = 1600;
-constexpr int large_height_px = 1200;
+constexpr int large_width_px = 1601;  // Round sizes are quicker than most.
+constexpr int large_height_px = 1203;
+
+void ask(Encoder& encoder, const ViewRecipes& views, const std::shared_ptr<const Probe>& probe, bool as_a_run_does) {
+    Shelf empty;
+    ViewCache cache(encoder, empty, empty);
+    if (!as_a_run_does) {
+        const std::vector cuts(views.size(), views.front().cut(encoder.model().architecture().preprocessing));
+        for (auto& answer : encoder.submit(probe, cuts)) answer.get();
+    } else if (probe->request.features) {
+        cache.features(views, probe);
+    } else {
+        cache.moments({views}, probe);
+    }
+}
 
 }  // namespace
 
@@ -30,27 +42,24 @@ double Prices::measure(const Request& request) {
     const auto& model = encoder_->model().architecture();
     const auto probe =
         request.depth == model.vision.blocks ? Probe::features() : Probe::moments({.layers = {request.depth}});
-    const Image frame(request.has_large_frame ? cv::Size(large_width_px, large_height_px)
-                                              : cv::Size(small_side_px(), small_side_px()),
-                      cv::Vec3b(90, 120, 150));
-    // Plain views are each of another frame, which a card must be sent.
-    std::array frames{frame, request.has_crops ? frame : frame.clone()};
-    ViewRecipe view{.render_frame =
-                        [&] {
-                            std::swap(frames[0], frames[1]);
-                            return frames[0];
-                        },
-                    .style = style_};
+    const auto size = request.has_large_frames ? cv::Size(large_width_px, large_height_px)
+                                               : cv::Size(small_side_px(), small_side_px());
+    // Plain views are each of another frame, which is not in the core's cache and which a card must be sent.
+    std::vector<Image> frames(request.views == Cutting::plain ? std::min(request.count, 16) : 1);
+    for (auto& frame : frames) frame = Image(size, cv::Vec3b(90, 120, 150));
     std::vector<double> tries_s;
-    while (tries_s.size() < 3 || (tries_s.size() < 15 && std::reduce(tries_s.begin(), tries_s.end()) < 0.05)) {
-        std::vector<Encoder::Cut> cuts;
-        while (std::ssize(cuts) < request.views) {
-            view.number += request.has_crops ? 1 : 0;
-            cuts.push_back(view.cut(model.preprocessing));
+    for (int number = 1;
+         tries_s.size() < 3 || (tries_s.size() < 15 && std::reduce(tries_s.begin(), tries_s.end()) < 0.05);) {
+        ViewRecipes views;
+        for (int index = 0; index < request.count; ++index) {
+            views.push_back({.frame_key = hash_of(request.views == Cutting::plain ? index : 0),
+                             .render_frame = [&frames, index] { return frames[index % frames.size()]; },
+                             .number = request.views == Cutting::crops ? number++ : 0,
+                             .style = style_});
         }
         const Stopwatch stopwatch;
-        for (auto& answer : encoder_->submit(probe, std::move(cuts))) answer.get();
-        tries_s.push_back(stopwatch.seconds(std::min(request.views, encoder_->lanes())));
+        ask(*encoder_, views, probe, request.views != Cutting::of_one_frame);
+        tries_s.push_back(stopwatch.seconds(std::min(request.count, encoder_->lanes())));
     }
     std::ranges::sort(tries_s);
     return tries_s[tries_s.size() / 2];
@@ -58,9 +67,9 @@ double Prices::measure(const Request& request) {
 
 double Prices::time(const Request& request) {
     if (times_s_.contains(request)) return times_s_.at(request);
-    auto key = hash_of(encoder_->model().encoding_key(), thread_count(), request.depth, request.views,
-                       request.has_large_frame);
-    if (request.has_crops) key = hash_of(key, style_.min_area, style_.augment);
+    auto key = hash_of(encoder_->model().encoding_key(), thread_count(), request.depth, request.count, request.views,
+                       request.has_large_frames);
+    if (request.views == Cutting::crops) key = hash_of(key, style_.min_area, style_.augment);
     return times_s_[request] = std::stod(cached("prices", key, [&] { return std::format("{}", measure(request)); }));
 }
 
@@ -77,21 +86,24 @@ double Prices::tower_s(int views, int depth) {
 }
 
 /// What these views add to that, when all lanes are busy. It grows evenly with the size of their frames.
-double Prices::cutting_s(bool has_crops, int views, double megapixels) {
-    if (views == 0) return 0;
+double Prices::cutting_s(Cutting views, int count, double megapixels) {
+    if (count == 0) return 0;
+    // A slow tower would only add noise. A fast one shows what it costs to hand it a frame at a time.
+    const int blocks = encoder_->model().architecture().vision.blocks;
+    const int depth = time({blocks, 1}) < 0.005 ? blocks : 0;
     const int timed = std::max(encoder_->lanes() * encoder_->batch_size(), 16);
     const double small = small_side_px() * small_side_px() / 1e6;
-    const double largeness = ((megapixels / views) - small) / ((large_width_px * large_height_px / 1e6) - small);
-    const double small_s = time({0, timed, has_crops});
-    const double large_s = std::max(time({0, timed, has_crops, true}), small_s);
-    return (std::lerp(small_s, large_s, largeness) - time({0, timed})) * views / timed;
+    const double largeness = ((megapixels / count) - small) / ((large_width_px * large_height_px / 1e6) - small);
+    const double small_s = time({depth, timed, views});
+    const double large_s = std::max(time({depth, timed, views, true}), small_s);
+    return (std::lerp(small_s, large_s, largeness) - time({depth, timed})) * count / timed;
 }
 
 double Prices::seconds(const Work& work) {
     // A round with idle lanes, or a padded batch, takes as long as a full one.
     const int filled = (work.views + views_at_once() - 1) / views_at_once() * views_at_once();
-    const double cutting = cutting_s(false, work.views - work.crops, work.plain_megapixels) +
-                           cutting_s(true, work.crops, work.crop_megapixels);
+    const double cutting = cutting_s(Cutting::plain, work.views - work.crops, work.plain_megapixels) +
+                           cutting_s(Cutting::crops, work.crops, work.crop_megapixels);
     return std::max(tower_s(work.views > views_at_once() ? filled : work.views, work.depth) +
                         (encoder_->pads_batches() ? cutting : cutting * filled / work.views),
                     0.0);
@@ -115,7 +127,10 @@ double Stopwatch::now_s() {
 
 double Stopwatch::seconds(int busy_threads) const {
     const double elapsed_s = now_s() - start_s_;
-    return std::max(elapsed_s - ((waited_s() - waited_at_start_s_) / busy_threads), 0.0);
+    // Our own threads wait a little for each other as they wake. Only a long wait is another program's doing.
+    constexpr double time_slice_s = 0.003;
+    const double waiting_s = (waited_s() - waited_at_start_s_) / busy_threads;
+    return waiting_s > 2 * time_slice_s ? std::max(elapsed_s - waiting_s, 0.0) : elapsed_s;
 }
 
 }  // namespace bracket

@@ -19,17 +19,18 @@ public:
     double seconds(const Work& work);
 
 private:
+    enum class Cutting : std::uint8_t { of_one_frame, plain, crops };
     struct Request {
         int depth = 0;
-        int views = 0;
-        bool has_crops = false;
-        bool has_large_frame = false;
+        int count = 0;
+        Cutting views = Cutting::of_one_frame;  ///< the first times the tower alone
+        bool has_large_frames = false;
         auto operator<=>(const Request&) const = default;
     };
     double time(const Request& request);
     double measure(const Request& request);
     double tower_s(int views, int depth);
-    double cutting_s(bool has_crops, int views, double megapixels);
+    double cutting_s(Cutting views, int count, double megapixels);
     [[nodiscard]] int views_at_once() const;
     [[nodiscard]] int small_side_px() const;
 
