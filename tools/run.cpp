@@ -4,6 +4,7 @@
 #include <regex>
 
 #include "core/report/table.hpp"
+#include "core/results/shards.hpp"
 #include "core/run/estimate.hpp"
 #include "core/store/cache_space.hpp"
 #include "core/store/progress.hpp"
@@ -64,6 +65,8 @@ int run(const Arguments& arguments) {
     }
     const auto [results, failed] = run_sweep(sweep, planner, out, shard);
     if (shard.count == 1) print_report(results);
+    // A script that shards and then merges must work with one shard too.
+    if (shard.count == 1 && arguments.has("shard") && failed.empty()) write_results(shard_file(out, 0, 1), results);
     if (!failed.empty()) tell("error: there are no results for " + join(failed, "; "));
     return failed.empty() ? 0 : 1;
 }

@@ -132,6 +132,9 @@ TEST_CASE("Shards merge to the results of one process, and only whole, matching 
     CHECK(read_results(study.folder / "shards").gallery.size() == 8);
     CHECK_THAT(study.refusal({"--shard=3/3"}), ContainsSubstring("expected I/N"));
 
+    study.run("one", {faulty_folder(), "data.limit=4", "--shard=0/1"});
+    must_run_bracket({"merge", study.folder / "one"});
+
     // More shards than episodes.
     for (const auto* which : {"--shard=0/3", "--shard=1/3", "--shard=2/3"})
         must_run_bracket(study.command("few", {"--only=lens+tda", "seed=0", "data.limit=1", which}));
