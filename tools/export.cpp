@@ -80,6 +80,8 @@ int export_captures(const Arguments& arguments) {
     const Scenario scenario(arguments.operands.front(), arguments.all("set"));
     const auto [dataset, labels] = scenario.data.open();
     if (!dataset.studio) throw InputError("only simulated data can be exported; data.kind must be \"simulated\"");
+    if (!dataset.dealt_lights.empty())
+ throw InputError("an export has every scene under every light; set data.one_light_each when you read it");
     const bool is_jpeg = dataset.studio->camera.isp.jpeg_quality > 0;
     if (!is_jpeg)
         tell("note: this camera does not compress, so the captures are PNG; for JPEG, set camera.isp.jpeg_quality");

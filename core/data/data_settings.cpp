@@ -29,6 +29,20 @@ std::vector<std::string> read_lights(Setting* typed) {
     return lights;
 }
 
+/// Gives the lights to the shuffled scenes in turn. A recorded scene gets one of those that it has.
+std::map<std::string, std::string> deal_lights(const Listing& listing, const Dataset& dataset, int seed) {
+    std::multimap<std::uint64_t, std::string> shuffled;
+    for (const auto& [id, scene] : listing.scenes) shuffled.emplace(Random(seed).at("lights").at(id).key(), id);
+    std::map<std::string, std::string> dealt;
+    for (const auto& id : shuffled | std::views::values) {
+        auto lights = dataset.lights;
+        const auto& takes = listing.scenes.at(id).takes;
+        if (!dataset.studio) std::erase_if(lights, [&](const std::string& light) { return !takes.contains(light); });
+        dealt.emplace(id, lights.at(dealt.size() % lights.size()));
+    }
+    return dealt;
+}
+
 /// Keeps one scene of each class, then a second of each, and so on. A larger sample contains a smaller one.
 void keep_balanced_sample(std::map<std::string, Listing::Scene>& scenes, std::size_t count, int seed) {
     const auto random = Random(seed).at("sample");
@@ -116,6 +130,7 @@ DataSettings::DataSettings(Setting& scenario) : data_(&scenario.at("data")), exp
     seed_ = data.get("seed", 0).integer(Range::not_negative);
     accepts_partial_ = data.get("partial", false).flag();
     lights_ = read_lights(data.find("lights"));
+    deals_lights_ = data.get("one_light_each", false).flag();
     if (const auto* limit = data.find("limit")) limit_ = limit->integer({.low = 1});
     if (const auto* bits = data.find("bits")) unlisted_.coding.bits = bits->integer({.low = 8, .high = 16});
     if (const auto* linear = data.find("linear")) unlisted_.coding.is_linear = linear->flag();
@@ -274,6 +289,10 @@ std::pair<Dataset, Labels> DataSettings::open() const {
     }
     if (listing.scenes.empty())
         origin_->fail(std::format("{} has none of the captures that are asked for", listing.files.root().string()));
+    if (deals_lights_ && dataset.lights.size() > 1) {
+        dataset.dealt_lights = deal_lights(listing, dataset, seed_);
+        shortfalls.emplace_back("one light for each scene");
+    }
     if (limit_ > 0 && limit_ < std::ssize(listing.scenes)) {
         shortfalls.push_back(std::format("{} of {} scenes", limit_, listing.scenes.size()));
         keep_balanced_sample(listing.scenes, limit_, seed_);
@@ -295,6 +314,9 @@ std::pair<Dataset, Labels> DataSettings::open() const {
         recording.tell_of_spare_takes();
         dataset.recording = std::make_shared<const Recordings>(std::move(recording));
     }
+    std::erase_if(dataset.lights, [&](const std::string& light) {
+        return std::ranges::none_of(dataset.scenes, [&](const Photo& scene) { return dataset.has(scene, light); });
+    });
     return {std::move(dataset), std::move(labels)};
 }
 

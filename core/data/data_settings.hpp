@@ -40,6 +40,7 @@ private:
     std::vector<std::string> lights_;  // As typed; empty for all.
     std::string split_;
     bool accepts_partial_ = false;
+    bool deals_lights_ = false;
     int generated_ = 0;
     int limit_ = 0;
     int seed_ = 0;

@@ -7,6 +7,7 @@
 namespace bracket {
 
 bool Dataset::has(const Photo& scene, const std::string& light) const {
+    if (!dealt_lights.empty()) return dealt_lights.at(scene.id) == light;
     return studio || recording->scenes.at(scene.id).contains(light);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <limits>
+#include <map>
 #include <memory>
 #include <set>
 
@@ -16,6 +17,7 @@ struct Studio;
 struct Dataset {
     std::vector<Photo> scenes;  ///< a recorded scene's `content` is that of the photograph it shows, if that is known
     std::vector<std::string> lights;
+    std::map<std::string, std::string> dealt_lights;  ///< by scene id, if each scene is seen under only one
     std::vector<Exposure> exposures;
     std::shared_ptr<const Studio> studio;  ///< one of these two is null
     std::shared_ptr<const Recordings> recording;
@@ -30,7 +32,7 @@ struct Dataset {
 
     DeclaredCoding coding;
 
-    /// A recorded scene may have been taken under only some of the lights.
+    /// A scene may have been dealt one light, or recorded under only some.
     [[nodiscard]] bool has(const Photo& scene, const std::string& light) const;
     [[nodiscard]] std::unique_ptr<Camera> camera(const Photo& scene, const std::string& light) const;
     /// How many auto shots every recorded episode has, and at least 1.
