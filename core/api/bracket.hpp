@@ -13,6 +13,7 @@
 #include <ATen/ops/zeros.h>
 
 #include "core/api/adamw.hpp"
+#include "core/api/exposure_search.hpp"
 #include "core/api/maple.hpp"
 #include "core/api/plugin.hpp"
 #include "core/api/toolbox.hpp"
