@@ -12,7 +12,10 @@ list(REMOVE_DUPLICATES torch_include_folders)
 set(package "${PROJECT_BINARY_DIR}/lib/cmake/Bracket")
 configure_file(cmake/BracketConfig.cmake.in "${package}/BracketConfig.cmake" @ONLY)
 configure_file(cmake/toolchain.cmake.in "${package}/toolchain.cmake" @ONLY)
+# new-plugin writes these two into a project, so that it builds as Bracket did.
+file(CONFIGURE OUTPUT "${package}/tools.json" @ONLY
+    CONTENT "{\"cmake\": \"@CMAKE_COMMAND@\", \"generator\": \"@CMAKE_GENERATOR@\"}\n")
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file("${package}/BracketConfigVersion.cmake" COMPATIBILITY SameMinorVersion)
 install(FILES "${package}/BracketConfig.cmake" "${package}/BracketConfigVersion.cmake" "${package}/toolchain.cmake"
-    DESTINATION lib/cmake/Bracket)
+    "${package}/tools.json" DESTINATION lib/cmake/Bracket)

@@ -11,7 +11,4 @@ target_link_libraries(bracket PRIVATE bracket_core Boost::program_options nlohma
 add_dependencies(bracket bracket_plugins)
 install(TARGETS bracket RUNTIME DESTINATION bin)
 
-# new-plugin writes these into a project, so that it builds as Bracket did.
-set_source_files_properties(new_plugin.cpp PROPERTIES COMPILE_DEFINITIONS
-    "BRACKET_CMAKE=\"${CMAKE_COMMAND}\";BRACKET_GENERATOR=\"${CMAKE_GENERATOR}\"")
 bracket_ship("${CMAKE_CURRENT_SOURCE_DIR}/new_plugin" new_plugin)

@@ -3,7 +3,7 @@
 
 #include "core/report/table.hpp"
 #include "core/store/cache_space.hpp"
-#include "core/store/shelf.hpp"
+#include "core/store/environment.hpp"
 #include "sensors/base/error.hpp"
 #include "tools/command.hpp"
 
@@ -37,7 +37,7 @@ const bool registered =
     add_command({.name = "cache",
                  .operands = "[show|trim|clear]",
                  .summary = "Shows what the cache of encodings holds, trims it to its limit, or clears it",
-                 .options = {{"format", "FORMAT", "table (the default), csv, json, markdown or latex"}},
+                 .options = {table_format_option()},
                  .examples = {"bracket cache", "BRACKET_CACHE_LIMIT=2GB bracket cache trim", "bracket cache clear"},
                  .run = cache});
 

@@ -7,6 +7,7 @@
 #include "tools/command.hpp"
 
 namespace bracket {
+namespace fs = std::filesystem;
 namespace {
 
 int check(const Arguments& arguments) {
@@ -18,8 +19,11 @@ int check(const Arguments& arguments) {
         std::ranges::move(more.runs, std::back_inserter(results.runs));
         std::ranges::move(more.surveys, std::back_inserter(results.surveys));
     }
+    // A run's folder is often named after the table that it is checked against, and must not stand in for it.
+    const bool is_shipped =
+        against.find('/') == std::string::npos && fs::exists(shipped("published") / (against + ".toml"));
     const bool is_results =
-        extension_of(against) != ".toml" && (std::filesystem::exists(against) || extension_of(against) == ".h5");
+        !is_shipped && extension_of(against) != ".toml" && (fs::exists(against) || extension_of(against) == ".h5");
     const auto [table, passed] =
         is_results ? check_against_earlier(results, read_results(against))
                    : check_against_published(results, Published(find_profile("published", against, against)));
@@ -32,7 +36,7 @@ const bool registered = add_command(
      .operands = "RESULTS...",
      .summary = "Compares results with published figures or an earlier run, and exits with 1 on a regression",
      .options = {{"against", "FILE", "a table in results/published/, by its path or name; or earlier results"},
-                 {"format", "FORMAT", "table (the default), csv, json, markdown or latex"}},
+                 table_format_option()},
      .examples = {"bracket check results/runs/mvp --against mvp",
                   "bracket check results/runs/demo --against before/results.h5"},
      .run = check});

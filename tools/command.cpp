@@ -24,7 +24,7 @@ std::string overview() {
     std::string text =
         "Bracket shows whether adapting the camera beats adapting the model.\n\nUsage: bracket COMMAND [--help]\n\n";
     for (const auto& [name, command] : commands()) text += std::format("  {:<12}{}\n", name, command.summary);
-    return text + "\nExample:\n  bracket run scenarios/demo.toml\n";
+    return text + "\nExample:\n  bracket run demo\n";
 }
 
 po::options_description describe(const Command& command) {
@@ -67,6 +67,8 @@ Arguments parse(const po::options_description& description, const std::vector<st
 }
 
 }  // namespace
+
+Option table_format_option() { return {"format", "FORMAT", "table (the default), csv, json, markdown or latex"}; }
 
 std::vector<std::string> Arguments::all(const std::string& name) const {
     return has(name) ? options.at(name) : std::vector<std::string>{};

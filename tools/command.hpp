@@ -13,6 +13,9 @@ struct Option {
     bool repeats = false;
 };
 
+/// --format, for a command that prints one table.
+Option table_format_option();
+
 /// What was typed after a command's name.
 class Arguments {
 public:

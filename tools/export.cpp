@@ -12,7 +12,7 @@
 #include "sensors/io/files.hpp"
 #include "sensors/io/jpeg.hpp"
 #include "sensors/io/linear_image.hpp"
-#include "tools/command.hpp"
+#include "tools/run_sweep.hpp"
 
 namespace bracket {
 namespace fs = std::filesystem;
@@ -71,17 +71,18 @@ void claim(const fs::path& split, const Json& record) {
             Json::parse(fs::exists(split / export_record) ? read_file(split / export_record) : "", nullptr, false);
         if (!earlier.is_object() || earlier.value("identity", "") != record.value("identity", ""))
             throw InputError(std::format("{} already holds other data; choose another folder", split.string()));
+        return;
     }
     write_file(split / export_record, record.dump(1));
 }
 
 int export_captures(const Arguments& arguments) {
     const auto split = fs::path(arguments.required("out")) / "es-test";
-    const Scenario scenario(arguments.operands.front(), arguments.all("set"));
+    const Scenario scenario(find_scenario(arguments.operands.front()), arguments.all("set"));
     const auto [dataset, labels] = scenario.data.open();
     if (!dataset.studio) throw InputError("only simulated data can be exported; data.kind must be \"simulated\"");
     if (!dataset.dealt_lights.empty())
- throw InputError("an export has every scene under every light; set data.one_light_each when you read it");
+        throw InputError("an export has every scene under every light; set data.one_light_each when you read it");
     const bool is_jpeg = dataset.studio->camera.isp.jpeg_quality > 0;
     if (!is_jpeg)
         tell("note: this camera does not compress, so the captures are PNG; for JPEG, set camera.isp.jpeg_quality");
@@ -119,15 +120,14 @@ int export_captures(const Arguments& arguments) {
     return 0;
 }
 
-const bool registered =
-    add_command({.name = "export",
-                 .operands = "SCENARIO",
-                 .summary = "Writes a scenario's simulated captures as files, in ImageNet-ES's layout",
-                 .options = {{"out,o", "DIR", "the root of the new dataset"},
-                             {"set", "KEY=VALUE", "changes a key of the scenario", true}},
-                 .examples = {"bracket export scenarios/demo.toml -o demo-es",
-                              "bracket export scenarios/hdr.toml --set camera.isp.jpeg_quality=95 -o hdr-es"},
-                 .run = export_captures});
+const bool registered = add_command(
+    {.name = "export",
+     .operands = "SCENARIO",
+     .summary = "Writes a scenario's simulated captures as files, in ImageNet-ES's layout",
+     .options = {{"out,o", "DIR", "the root of the new dataset"},
+                 {"set", "KEY=VALUE", "changes a key of the scenario", true}},
+     .examples = {"bracket export demo -o demo-es", "bracket export hdr --set camera.isp.jpeg_quality=95 -o hdr-es"},
+     .run = export_captures});
 
 }  // namespace
 }  // namespace bracket

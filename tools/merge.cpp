@@ -1,6 +1,6 @@
 #include "core/results/shards.hpp"
 #include "tools/command.hpp"
-#include "tools/run_scenario.hpp"
+#include "tools/run_sweep.hpp"
 
 namespace bracket {
 namespace {

@@ -6,6 +6,7 @@
 #include <iostream>
 
 #include "core/plugin/catalogue.hpp"
+#include "core/store/process.hpp"
 #include "sensors/base/error.hpp"
 #include "sensors/io/files.hpp"
 #include "tools/command.hpp"
@@ -14,11 +15,6 @@ namespace bracket {
 namespace fs = std::filesystem;
 using Json = nlohmann::ordered_json;
 namespace {
-
-std::string for_shell(const std::string& word) {
-    const bool plain = boost::all(word, boost::is_alnum() || boost::is_any_of("/._-+")) && !word.starts_with('-');
-    return plain ? word : "'" + boost::replace_all_copy(word, "'", "'\\''") + "'";
-}
 
 /// "my-method" gives "MyMethod". A name that the API already has, like "head", must not clash with it.
 std::string class_name(const std::string& name, const std::string& role) {
@@ -30,12 +26,17 @@ std::string class_name(const std::string& name, const std::string& role) {
     return joined == "CapturePolicy" ? "MyPolicy" : joined;
 }
 
+/// "cmake" or "generator": what Bracket itself was built with.
+std::string build_tool(const std::string& name) {
+    return Json::parse(read_file(install_prefix() / "lib/cmake/Bracket/tools.json")).at(name);
+}
+
 std::string presets() {
     const auto steps = [](const char* build) {
         return Json::array({{{"type", "configure"}, {"name", "default"}}, {{"type", "build"}, {"name", build}}});
     };
     const Json configure{{"name", "default"},
-                         {"generator", BRACKET_GENERATOR},
+                         {"generator", build_tool("generator")},
                          {"binaryDir", "${sourceDir}/build"},
                          {"toolchainFile", (install_prefix() / "lib/cmake/Bracket/toolchain.cmake").string()}};
     return Json{{"version", 6},
@@ -64,7 +65,6 @@ int new_plugin(const Arguments& arguments) {
         throw InputError(std::format("{} already exists; choose another folder with --out", folder.string()));
     }
 
-    const auto scenarios = fs::canonical(shipped("scenarios"));
     const auto source_name = name == "test" ? "plugin.cpp" : name + ".cpp";
     const auto write = [&](const std::string& from, const std::string& to) {
         auto text = read_file(shipped("new_plugin") / from);
@@ -73,8 +73,6 @@ int new_plugin(const Arguments& arguments) {
         boost::replace_all(text, "@NAME@", name);
         boost::replace_all(text, "MyMethod", class_name(name, role));
         boost::replace_all(text, "@BASELINE@", role == "policy" ? "lens" : "zero");
-        boost::replace_all(text, "@PHOTOS@", Json((scenarios / "demo-photos").string()).dump());
-        boost::replace_all(text, "@SOURCE@", Json((scenarios / "vit-source.safetensors").string()).dump());
         write_file(folder / to, text);
     };
     write(role + ".cpp", source_name);
@@ -85,7 +83,7 @@ int new_plugin(const Arguments& arguments) {
     write_file(folder / ".gitignore", "/build/\n/results/\n/CMakeUserPresets.json\n");
 
     const auto in_folder = for_shell(fs::absolute(folder).string());
-    const auto cmake = std::format("(cd {} && {} --workflow --preset", in_folder, for_shell(BRACKET_CMAKE));
+    const auto cmake = std::format("(cd {} && {} --workflow --preset", in_folder, for_shell(build_tool("cmake")));
     const auto bracket = for_shell((install_prefix() / "bin" / "bracket").string());
     std::cout << std::format("Wrote a {} in {}.\n\n", role, (folder / source_name).string())
               << std::format("Build it:\n  {} default)\n", cmake)

@@ -1,9 +1,9 @@
-#include <boost/algorithm/string/replace.hpp>
 
 #include <format>
 #include <iostream>
 
 #include "core/plugin/instance.hpp"
+#include "core/report/text.hpp"
 #include "core/store/progress.hpp"
 #include "sensors/io/setting.hpp"
 #include "tools/command.hpp"
@@ -35,16 +35,13 @@ std::string as_text(const PluginInstance& instance) {
 }
 
 std::string as_markdown(const PluginInstance& instance) {
-    const auto plain = [](std::string text) {
-        for (const std::string special : {"\\", "|", "<", "*", "["}) boost::replace_all(text, special, "\\" + special);
-        return boost::replace_all_copy(text, "\n", " ");
-    };
-    auto text =
-        std::format("\n## {}\n\nA {}. {}.\n", instance.source.name, role_of(instance), plain(instance.source.summary));
+    auto text = std::format("\n## {}\n\nA {}. {}.\n", instance.source.name, role_of(instance),
+                            escape_markdown(instance.source.summary));
     if (!instance.declarations.empty())
         text += "\n| Parameter | Type | Default | Allowed | Meaning |\n|---|---|---|---|---|\n";
     for (const auto& [name, type, fallback, allowed, help] : instance.declarations) {
-        text += std::format("| `{}` | {} | {} | {} | {} |\n", name, type, plain(fallback), plain(allowed), plain(help));
+        text += std::format("| `{}` | {} | {} | {} | {} |\n", name, type, escape_markdown(fallback),
+                            escape_markdown(allowed), escape_markdown(help));
     }
     return text;
 }

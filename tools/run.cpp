@@ -8,7 +8,7 @@
 #include "core/run/estimate.hpp"
 #include "core/store/cache_space.hpp"
 #include "core/store/progress.hpp"
-#include "tools/run_scenario.hpp"
+#include "tools/run_sweep.hpp"
 #include "tools/slurm.hpp"
 
 namespace bracket {
@@ -82,10 +82,10 @@ const bool registered = add_command(
           {"slurm", "N", "submits N shards as a job array, and a merge that waits for them"},
           {"sbatch", "OPTIONS", "passes options on to sbatch; may be repeated", true},
           {"pinned", "DIR", "for the tasks of --slurm: the folder that it pinned"}}),
-     .examples =
-         {"bracket run scenarios/demo.toml", "bracket run scenarios/demo.toml --only mvp --set method.mvp.mvp.keep=1",
-          "bracket run scenarios/demo.toml --set 'sweep.seed=[0,1,2]' --dry-run",
-          "bracket run scenarios/papers/mvp.toml --slurm 8 --sbatch='--gres=gpu:1 --cpus-per-task=16 --time=1:00:00'"},
+     .examples = {"bracket run demo", "bracket run my-scenario.toml --out my-results",
+                  "bracket run demo --only mvp --set method.mvp.mvp.keep=1",
+                  "bracket run demo --set 'sweep.seed=[0,1,2]' --dry-run",
+                  "bracket run papers/mvp --slurm 8 --sbatch='--gres=gpu:1 --cpus-per-task=16 --time=1:00:00'"},
      .run = run});
 
 }  // namespace

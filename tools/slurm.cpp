@@ -8,18 +8,16 @@
 #include <format>
 #include <iostream>
 
+#include "core/store/environment.hpp"
+#include "core/store/process.hpp"
 #include "core/store/progress.hpp"
-#include "core/store/shelf.hpp"
 #include "sensors/io/files.hpp"
-#include "tools/process.hpp"
 
 namespace bracket {
 namespace fs = std::filesystem;
 namespace {
 
-std::string for_shell(const std::string& word) { return '\'' + boost::replace_all_copy(word, "'", R"('\'')") + '\''; }
-
-std::string for_shell(std::vector<std::string> words) {
+std::string command_line(std::vector<std::string> words) {
     for (auto& word : words) word = for_shell(word);
     return join(words, " ");
 }
@@ -32,7 +30,7 @@ std::string inputs_of(Planner& planner) {
             if (!run.failure.empty()) throw std::runtime_error(run.failure);
             inputs = hash_of(inputs, run.inputs);
         }
-        inputs = hash_of(inputs, plan.data_hash(), labels.of_scene);
+        inputs = hash_of(inputs, plan.episodes_hash(), labels.of_scene);
     });
     return inputs.hex();
 }
@@ -67,7 +65,7 @@ std::string job_script(const fs::path& pin, const std::vector<std::string>& argu
     script += std::format("export LD_LIBRARY_PATH={}${{LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}}\n",
                           for_shell((pin / "lib").string() + ':' + (install_prefix() / "lib").string()));
     script += "export BRACKET_THREADS=\"${BRACKET_THREADS:-${SLURM_CPUS_ON_NODE:-}}\"\n";
-    return script + std::format("exec {} {}{}\n", for_shell(pin / "bin/bracket"), for_shell(arguments), ending);
+    return script + std::format("exec {} {}{}\n", for_shell(pin / "bin/bracket"), command_line(arguments), ending);
 }
 
 /// Returns the job's id. The user's options come after the defaults, which they replace, and before those that must
@@ -102,7 +100,8 @@ void submit_to_slurm(const Submission& submission) {
     fs::path pin;
     for (int number = 1; pin.empty() || fs::exists(pin); ++number) pin = out / "slurm" / std::to_string(number);
     // A login node may have no card. It still prepares everything, since the tasks take its source statistics.
-    Planner planner(sweep, {.device = on_cuda ? "auto" : device, .pinned_sources = pin / "sources"});
+    Planner planner(
+        sweep, {.device = on_cuda ? "auto" : device, .pinned_sources = pin / "sources", .prepares_for_card = on_cuda});
     const nlohmann::json record{{"inputs", inputs_of(planner)},
                                 {"scenario_folder", fs::absolute(submission.request.file).parent_path()},
                                 {"precision", on_cuda ? "fp16" : Backend::choose(device, "auto").precision()}};
@@ -125,8 +124,8 @@ void submit_to_slurm(const Submission& submission) {
                   << sbatch(pin / "merge.sh", "merge.log", options,
                             {"--dependency=afterok:" + array, "--kill-on-invalid-dep=yes"})
                   << '\n';
-    tell(std::format("Submitted {} shards on {} in {}. The logs go to {}, and the results to {}", submission.tasks,
-                     device, record.at("precision").get<std::string>(), pin.string(), (out / "results.h5").string()));
+    tell(std::format("Submitted {} shards on {}. The logs go to {}, and the results to {}", submission.tasks, device,
+                     pin.string(), (out / "results.h5").string()));
 }
 
 Pin::Pin(const fs::path& folder) : folder_(folder) {

@@ -32,7 +32,8 @@ int stats(const Arguments& arguments) {
         Backend::choose(arguments.get("device", "auto"), arguments.choice("precision", {"auto", "fp32", "int8"})));
     const auto prompts = for_promptalign ? maple_prompts(arguments.required("maple"), model) : Prompts{};
     Encoder encoder(model);
-    write_file(out, to_safetensors(source_statistics(encoder, arguments.operands.front(), taps, prompts)));
+    write_file(out, to_safetensors(source_statistics(encoder, arguments.operands.front(), taps, prompts,
+                                                     {.is_linear = arguments.has("linear")})));
     tell("Wrote " + out);
     return 0;
 }
@@ -46,6 +47,7 @@ const bool registered = add_command(
                  {"layers", "N,N,...", "the blocks whose outputs to measure; the default is MVP's, 1,2,3"},
                  {"statistics", "KIND", "pooled (the default) or per-token"},
                  {"maple", "CHECKPOINT", "for promptalign.statistics: per token, under these prompts, at layers 0,1"},
+                 {"linear", "", "16-bit files hold linear light, as with data.linear"},
                  {"precision", "PRECISION", "auto (the default), fp32 or int8"},
                  {"device", "DEVICE", "auto (the default), cpu, cuda or cuda:N"}},
      .examples = {"bracket stats clean-photos --model google/vit-base-patch16-224 -o source.safetensors",

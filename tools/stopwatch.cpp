@@ -1,9 +1,8 @@
-#include "core/run/stopwatch.hpp"
-
 #include <iostream>
 
 #include "core/report/table.hpp"
-#include "tools/run_scenario.hpp"
+#include "core/run/timing.hpp"
+#include "tools/run_sweep.hpp"
 
 namespace bracket {
 namespace {
@@ -28,14 +27,14 @@ int stopwatch(const Arguments& arguments) {
     return 0;
 }
 
-const bool registered = add_command(
-    {.name = "stopwatch",
-     .operands = "SCENARIO",
-     .summary = "Times each method's episodes alone and uncached, beside the compute_s that a run reports",
-     .options = with_scenario_options({{"episodes", "N", "how many to time for each method; the default is 3"},
-                                       {"format", "FORMAT", "table (the default), csv, json, markdown or latex"}}),
-     .examples = {"bracket stopwatch scenarios/demo.toml --only lens"},
-     .run = stopwatch});
+const bool registered =
+    add_command({.name = "stopwatch",
+                 .operands = "SCENARIO",
+                 .summary = "Times each method's episodes alone and uncached, beside the compute_s that a run reports",
+                 .options = with_scenario_options(
+                     {{"episodes", "N", "how many to time for each method; the default is 3"}, table_format_option()}),
+                 .examples = {"bracket stopwatch demo --only lens"},
+                 .run = stopwatch});
 
 }  // namespace
 }  // namespace bracket

@@ -6,7 +6,7 @@
 #include "core/store/progress.hpp"
 #include "sensors/io/files.hpp"
 #include "tools/command.hpp"
-#include "tools/run_scenario.hpp"
+#include "tools/run_sweep.hpp"
 
 namespace bracket {
 namespace {
@@ -25,6 +25,8 @@ int validate(const Arguments& arguments) {
         settings.push_back("data.path=" + std::filesystem::absolute(arguments.operands.front()).string());
         settings.insert(settings.end(), own_settings.begin(), own_settings.end());
         const Sweep sweep({.file = folder / "imagenet-es.toml", .assignments = settings, .only = only});
+        if (sweep.resolved.find("one_light_each = true") != std::string::npos)
+            throw InputError("data.one_light_each: the published figures have every scene under both lights");
         Planner planner(sweep, {.device = arguments.get("device", "auto")});
         const auto outcome = run_sweep(sweep, planner, out / name);
         if (!outcome.failed.empty()) throw std::runtime_error("there are no results for " + join(outcome.failed));

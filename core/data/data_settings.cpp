@@ -5,14 +5,16 @@
 #include <ranges>
 #include <set>
 
+#include "core/data/brackets.hpp"
+#include "core/data/class_folders.hpp"
 #include "core/data/generated_scenes.hpp"
 #include "core/data/imagenet_es.hpp"
-#include "core/data/own_captures.hpp"
 #include "core/store/hub.hpp"
 #include "core/store/progress.hpp"
 #include "sensors/camera/exposure_grid.hpp"
 #include "sensors/camera/studio.hpp"
 #include "sensors/io/files.hpp"
+#include "sensors/io/linear_image.hpp"
 #include "sensors/io/setting.hpp"
 
 namespace bracket {
@@ -91,7 +93,9 @@ std::size_t drop_lacking(Listing& listing, Setting& required) {
         for (auto& [id, scene] : listing.scenes) {
             dropped += std::erase_if(scene.takes, [&](const auto& under_light) {
                 return std::ranges::none_of(under_light.second, [&](const Capture& capture) {
-                    return capture.is_auto == is_auto && (is_any || capture.exposure == exposure);
+                    if (is_auto || capture.is_auto) return is_auto && capture.is_auto;
+                    return is_any ? std::ranges::count(listing.exposures, capture.exposure) > 0
+                                  : capture.exposure == exposure;
                 });
             });
         }
@@ -148,17 +152,18 @@ DataSettings::DataSettings(Setting& scenario) : data_(&scenario.at("data")), exp
 
 void DataSettings::read_origin() {
     auto& data = *data_;
-    origin_ = data.find("generate");
-    if (kind_ != Kind::simulated && data.find("path") != nullptr) origin_ = nullptr;  // Such as its own export.
-    if (origin_ != nullptr && data.find("path") != nullptr) origin_->fail("give either this or data.path");
-    if (origin_ != nullptr && kind_ != Kind::simulated)
-        origin_->fail("it takes a simulated camera to see generated scenes");
-    if (origin_ != nullptr) generated_ = origin_->integer({.low = 2, .high = 100'000});
-    if (origin_ == nullptr)
-        origin_ = (is_imagenet_es() || (kind_ == Kind::photos && data.find("split") != nullptr)) &&
-                          data.find("path") == nullptr
-                      ? &data
-                      : &data.at("path");
+    auto* const generate = data.find("generate");
+    origin_ = data.find("path");
+    if (generate != nullptr && kind_ == Kind::simulated) {
+        if (origin_ != nullptr) generate->fail("give either this or data.path");
+        generated_ = generate->integer({.low = 2, .high = 100'000});
+        origin_ = generate;
+    }
+    // With a path, other kinds pass over `generate`, so that a scenario can be pointed at its own export.
+    if (origin_ != nullptr) return;
+    if (generate != nullptr) generate->fail("it takes a simulated camera to see generated scenes");
+    const bool may_be_fetched = is_imagenet_es() || (kind_ == Kind::photos && data.find("split") != nullptr);
+    origin_ = may_be_fetched ? &data : &data.at("path");
 }
 
 // Recordings use few of the camera's keys, but accept them, so that one --set changes the kind of data.
@@ -172,6 +177,7 @@ void DataSettings::read_camera(Setting& scenario) {
         return setting->blame([&] { return find_profile(folder, name, setting->path()); });
     };
     const bool is_hdr = kind_ == Kind::simulated && (generated_ > 0 || starts_with_hdr(origin_->path()));
+    assumes_screen_ = kind_ == Kind::simulated && !is_hdr && data_->find("rig") == nullptr;
     auto studio = std::make_shared<Studio>(profile("camera", "cameras", default_camera),
                                            profile("rig", "rigs", default_rig(is_hdr)), scenario);
     if (knows_camera) unlisted_.shot_overhead_s = studio->camera.shot_overhead_s;
@@ -209,7 +215,8 @@ Listing DataSettings::list() const {
         const FileTree tree(folder);
         if (kind_ == Kind::brackets) return list_brackets(tree, manifest);
         if (is_imagenet_es()) return list_imagenet_es(tree, {.name = split_, .lights = lights_});
-        if (!has_imagenet_es_layout(tree)) return list_class_folders(tree, manifest, kind_ == Kind::simulated);
+        if (!has_imagenet_es_layout(tree))
+            return list_class_folders(tree, manifest, split_ == "test" ? "test" : "val", kind_ == Kind::simulated);
         if (kind_ == Kind::photos) return list_imagenet_es(tree, {.name = split_, .references = true});
         throw InputError(
             R"(this holds captures already; set data.kind = "imagenet-es", or give the folder of its references)");
@@ -230,27 +237,19 @@ Classes DataSettings::classes(const Listing& listing, const std::vector<std::str
     });
 }
 
-void DataSettings::keep_wanted_episodes(Listing& listing) const {
-    if (listing.captures == "none") {
-        std::erase_if(listing.scenes, [](const auto& entry) { return entry.second.takes.empty(); });
-        return;
-    }
+void DataSettings::keep_wanted_lights(Listing& listing) const {
+    if (listing.captures == "none" || lights_.empty()) return;
     for (const auto& light : lights_) {
         if (std::ranges::count(listing.lights, light) == 0)
             data_->at("lights").fail(unknown_name("light", light, listing.lights));
     }
-    if (!lights_.empty()) listing.lights = lights_;
-    std::set<std::string> used;
-    for (auto& [id, scene] : listing.scenes) {
-        std::erase_if(scene.takes,
-                      [&](const auto& entry) { return std::ranges::count(listing.lights, entry.first) == 0; });
-        for (const auto& [light, captures] : scene.takes) used.insert(light);
-    }
-    std::erase_if(listing.scenes, [](const auto& entry) { return entry.second.takes.empty(); });
-    std::erase_if(listing.lights, [&](const std::string& light) { return !used.contains(light); });
+    listing.lights = lights_;
+    for (auto& [id, scene] : listing.scenes)
+        std::erase_if(scene.takes, [&](const auto& entry) { return std::ranges::count(lights_, entry.first) == 0; });
 }
 
 void DataSettings::narrow(Listing& listing, std::vector<std::string>& shortfalls) const {
+    keep_wanted_lights(listing);
     const auto offered = listing.exposures.size();
     if (offered > 0) listing.exposures = chosen_exposures(std::move(listing.exposures), *exposures_);
     if (listing.exposures.size() < offered)
@@ -259,7 +258,7 @@ void DataSettings::narrow(Listing& listing, std::vector<std::string>& shortfalls
         if (const auto dropped = drop_lacking(listing, *required))
             shortfalls.push_back(std::format("without {} episodes that lack a shot", dropped));
     }
-    keep_wanted_episodes(listing);
+    std::erase_if(listing.scenes, [](const auto& entry) { return entry.second.takes.empty(); });
 }
 
 std::pair<Dataset, Labels> DataSettings::open() const {
@@ -298,6 +297,10 @@ std::pair<Dataset, Labels> DataSettings::open() const {
         keep_balanced_sample(listing.scenes, limit_, seed_);
     }
     hash_photographs(listing, dataset);
+    if (const auto hdr = std::ranges::find_if(dataset.scenes, is_hdr_file, &Photo::file);
+        assumes_screen_ && hdr != dataset.scenes.end())
+        data_->fail(std::format(R"({} is an HDR scene, which a screen would clip; set `rig` to "free" or "es-screen")",
+                                hdr->file.string()));
     for (const auto& [id, scene] : listing.scenes)
         labels.of_scene.push_back(
             class_of_folder[std::ranges::lower_bound(folders, scene.class_name) - folders.begin()]);
@@ -308,11 +311,16 @@ std::pair<Dataset, Labels> DataSettings::open() const {
     dataset.subset = join(shortfalls, "; ");
     dataset.source = listing.source;
     if (!dataset.studio) {
-        Recordings recording{.files = listing.files};
-        for (auto& [id, scene] : listing.scenes) recording.scenes[id] = std::move(scene.takes);
+        RecordedData recording{.files = listing.files};
+        for (auto& [id, scene] : listing.scenes) {
+            if (dataset.dealt_lights.contains(id))
+                std::erase_if(scene.takes,
+                              [&](const auto& entry) { return entry.first != dataset.dealt_lights.at(id); });
+            recording.scenes[id] = std::move(scene.takes);
+        }
         recording.examine(whole_dataset, dataset.coding);
         recording.tell_of_spare_takes();
-        dataset.recording = std::make_shared<const Recordings>(std::move(recording));
+        dataset.recording = std::make_shared<const RecordedData>(std::move(recording));
     }
     std::erase_if(dataset.lights, [&](const std::string& light) {
         return std::ranges::none_of(dataset.scenes, [&](const Photo& scene) { return dataset.has(scene, light); });

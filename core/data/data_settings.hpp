@@ -28,7 +28,7 @@ private:
     [[nodiscard]] std::filesystem::path root() const;
     [[nodiscard]] Listing list() const;
     [[nodiscard]] Classes classes(const Listing& listing, const std::vector<std::string>& folders) const;
-    void keep_wanted_episodes(Listing& listing) const;
+    void keep_wanted_lights(Listing& listing) const;
     /// Cuts a recording down to the exposures, shots and lights that are asked for, and says what that leaves out.
     void narrow(Listing& listing, std::vector<std::string>& shortfalls) const;
 
@@ -41,6 +41,7 @@ private:
     std::string split_;
     bool accepts_partial_ = false;
     bool deals_lights_ = false;
+    bool assumes_screen_ = false;
     int generated_ = 0;
     int limit_ = 0;
     int seed_ = 0;

@@ -15,6 +15,11 @@ std::unique_ptr<Camera> Dataset::camera(const Photo& scene, const std::string& l
     return studio ? simulated_camera(*studio, studio_key, scene, light) : recording->camera(scene.id, light);
 }
 
+int Dataset::number_of(const Exposure& exposure) const {
+    const auto found = std::ranges::find(exposures, exposure);
+    return found == exposures.end() ? 0 : static_cast<int>(found - exposures.begin()) + 1;
+}
+
 int Dataset::auto_shot_count() const { return recording ? std::max(recording->auto_shot_counts().first, 1) : 1; }
 
 std::set<Hash> Dataset::pictures() const {

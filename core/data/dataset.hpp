@@ -7,7 +7,7 @@
 
 #include "core/data/classes.hpp"
 #include "core/data/photos.hpp"
-#include "core/data/recording.hpp"
+#include "core/data/recorded_data.hpp"
 
 namespace bracket {
 
@@ -20,7 +20,7 @@ struct Dataset {
     std::map<std::string, std::string> dealt_lights;  ///< by scene id, if each scene is seen under only one
     std::vector<Exposure> exposures;
     std::shared_ptr<const Studio> studio;  ///< one of these two is null
-    std::shared_ptr<const Recordings> recording;
+    std::shared_ptr<const RecordedData> recording;
     Hash studio_key;
 
     std::string name;
@@ -35,6 +35,8 @@ struct Dataset {
     /// A scene may have been dealt one light, or recorded under only some.
     [[nodiscard]] bool has(const Photo& scene, const std::string& light) const;
     [[nodiscard]] std::unique_ptr<Camera> camera(const Photo& scene, const std::string& light) const;
+    /// Counted from 1, or 0 if it is not one of `exposures`.
+    [[nodiscard]] int number_of(const Exposure& exposure) const;
     /// How many auto shots every recorded episode has, and at least 1.
     [[nodiscard]] int auto_shot_count() const;
     /// The content of every file that it is made of.
@@ -43,7 +45,7 @@ struct Dataset {
     [[nodiscard]] Hash hash(const std::string& light) const;
 };
 
-/// The answers, which only the merge reads.
+/// The answers, which no episode can reach.
 struct Labels {
     Classes classes;
     std::vector<int> of_scene;

@@ -7,8 +7,9 @@
 #include <numbers>
 
 #include "core/store/code_version.hpp"
+#include "core/store/environment.hpp"
+#include "core/store/hash.hpp"
 #include "core/store/parallel.hpp"
-#include "core/store/shelf.hpp"
 #include "sensors/base/random.hpp"
 #include "sensors/io/linear_image.hpp"
 

@@ -154,11 +154,7 @@ std::pair<Place, Split> choose_split(const FileTree& tree, const std::string& wa
 /// Adds a line that names the first few of some things.
 void describe(std::string& gaps, std::string_view kind, const std::vector<std::string>& things) {
     constexpr std::size_t most_named = 20;
-    if (things.empty()) return;
-    const auto named = std::min(things.size(), most_named);
-    gaps += std::format("\n  {} ({}): {}{}", kind, things.size(),
-                        join({things.begin(), things.begin() + static_cast<std::ptrdiff_t>(named)}),
-                        things.size() > named ? std::format(", and {} more", things.size() - named) : "");
+    if (!things.empty()) gaps += std::format("\n  {} ({}): {}", kind, things.size(), first_few(things, most_named));
 }
 
 class SplitReader {
@@ -303,8 +299,15 @@ bool has_imagenet_es_layout(const FileTree& tree) { return !find_splits(tree).em
 
 Listing list_imagenet_es(const FileTree& tree, const SplitWanted& wanted) {
     const auto [place, split] = choose_split(tree, wanted.name);
-    SplitReader reader(place.split, split);
-    auto listing = wanted.references ? reader.references() : reader.captures(wanted.lights);
+    auto listing = [&] {
+        try {
+            SplitReader reader(place.split, split);
+            return wanted.references ? reader.references() : reader.captures(wanted.lights);
+        } catch (const nlohmann::json::exception& error) {
+            throw InputError(
+                std::format("{} is damaged: {}", (place.split.root() / export_record).string(), error.what()));
+        }
+    }();
     if (split.exported.is_null()) {
         listing.source =
             (place.parent ? place.parent->root() : (place.split.root() / "..").lexically_normal()) / "es-train";

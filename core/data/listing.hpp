@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/data/recording.hpp"
+#include "core/data/recorded_data.hpp"
 
 namespace bracket {
 

@@ -11,6 +11,8 @@
 #include "core/data/text.hpp"
 #include "core/store/progress.hpp"
 #include "sensors/base/error.hpp"
+#include "sensors/io/image.hpp"
+#include "sensors/io/raw.hpp"
 
 namespace bracket {
 namespace {
@@ -69,6 +71,8 @@ bool is_heading(const CsvRow& row) {
     return row.fields.size() > 1 &&
            std::ranges::any_of(row.fields, [](const auto& field) { return column_name(field) == "file"; });
 }
+
+bool is_picture_name(const std::string& name) { return is_image_name(name) || is_raw_name(name); }
 
 /// Other columns are the user's own, unless they look like ours: passing over a misspelt one would lose its values.
 std::vector<std::string> columns_of(const CsvRow& heading) {
@@ -144,8 +148,17 @@ std::vector<ManifestRow> read_manifest(const std::filesystem::path& file) {
     try {
         for (const char separator : {',', ';', '\t'}) {
             const auto table = parse_csv(text, separator);
-            const auto heading = std::ranges::find_if(table, is_heading);
+            auto heading = std::ranges::find_if(table, is_heading);
+            if (heading == table.end() && !table.empty() && column_name(table.front().fields.front()) == "file")
+                heading = table.begin();  // It is the only column.
             if (heading == table.end()) continue;
+            // A title may come first. Sorting a file also puts rows there, which must not be lost.
+            for (const auto& above : std::ranges::subrange(table.begin(), heading)) {
+                line = above.line;
+                if (std::ranges::any_of(above.fields, is_picture_name))
+                    throw InputError(
+                        std::format("a picture is listed above the heading, which is on line {}", heading->line));
+            }
             line = heading->line;
             const auto columns = columns_of(*heading);
             std::vector<ManifestRow> rows;

@@ -24,11 +24,16 @@ std::optional<bool> first_picture_is_hdr(const fs::path& folder, int depths_left
     if (depths_left == 0) return false;
     std::error_code not_a_folder;
     for (const auto& path : std::set<fs::path>(fs::directory_iterator(folder, not_a_folder), {})) {
-        if (path.filename().string().starts_with('.') || is_depth_name(path)) continue;
+        if (is_stray(path.filename().native()) || is_depth_name(path)) continue;
         if (is_hdr_file(path) || is_image_name(path)) return is_hdr_file(path);
         if (const auto below = first_picture_is_hdr(path, depths_left - 1)) return below;
     }
     return std::nullopt;
+}
+
+Hash with_depth_map(const Hash& content, const fs::path& file) {
+    const auto depth = find_depth_map(file);
+    return depth ? hash_of(content, hash_file(*depth)) : content;
 }
 
 }  // namespace
@@ -63,9 +68,9 @@ std::vector<std::string> list_pictures(const FileTree& tree, Also also, bool may
     return pictures;
 }
 
-std::vector<Photo> list_photos(const FileTree& tree, Also also) {
+std::vector<Photo> list_photos(const FileTree& tree) {
     std::vector<Photo> photos;
-    for (const auto& name : list_pictures(tree, also)) photos.push_back({.id = name, .file = tree.root() / name});
+    for (const auto& name : list_pictures(tree)) photos.push_back({.id = name, .file = tree.root() / name});
     return photos;
 }
 
@@ -76,9 +81,14 @@ void hash_photos(const FileTree& tree, std::vector<Photo>& photos) {
     std::ranges::transform(photos, names.begin(), &Photo::id);
     for (std::size_t index = 0; const auto& content : tree.hashes(names)) {
         auto& photo = photos[index++];
-        const auto depth = find_depth_map(photo.file);
-        photo.content = depth ? hash_of(content, hash_file(*depth)) : content;
+        photo.content = with_depth_map(content, photo.file);
     }
+}
+
+Hash hash_photo(const fs::path& file) { return with_depth_map(hash_file(file), file); }
+
+void refuse_changed(const fs::path& file, const Hash& then, const Hash& now) {
+    if (then != now) throw InputError(std::format("{} changed during the run; start it again", file.string()));
 }
 
 }  // namespace bracket

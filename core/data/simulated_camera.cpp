@@ -12,7 +12,7 @@ class SimulatedCamera final : public Camera {
 public:
     SimulatedCamera(const Studio& studio, const Hash& studio_key, const Photo& photo, const std::string& light)
         : studio_(&studio),
-          file_(photo.file),
+          photo_(photo),
           light_(light),
           key_(hash_of(code_version::frames, studio_key, photo.content, light)) {}
 
@@ -29,10 +29,15 @@ public:
     Image capture(const Shot& shot) override { return simulator().capture(shot.exposure, shot.noise); }
 
 private:
-    Simulator& simulator() { return simulator_ ? *simulator_ : simulator_.emplace(studio_->point_at(file_, light_)); }
+    Simulator& simulator() {
+        if (simulator_) return *simulator_;
+        auto pointed = studio_->point_at(photo_.file, light_);
+        refuse_changed(photo_.file, photo_.content, hash_photo(photo_.file));
+        return simulator_.emplace(std::move(pointed));
+    }
 
     const Studio* studio_;
-    std::filesystem::path file_;
+    Photo photo_;
     std::string light_;
     Hash key_;
     std::optional<Simulator> simulator_;

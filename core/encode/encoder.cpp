@@ -152,7 +152,7 @@ void Encoder::serve(const std::stop_token& stop) {
     }
 }
 
-Tensor Encoder::views_of(const std::vector<Job>& batch) const {
+Tensor Encoder::inputs_of(const std::vector<Job>& batch) const {
     if (!pads_batches()) {
         std::vector<Tensor> views(batch.size());
         std::ranges::transform(batch, views.begin(), [](const Job& job) { return job.cut(); });
@@ -178,7 +178,7 @@ Tensor Encoder::views_of(const std::vector<Job>& batch) const {
 
 Tensor Encoder::run(const std::vector<Job>& batch) {
     const auto& probe = *batch.front().probe;
-    const auto pass = run_vision_tower(model_->fast_vision(), model_->architecture(), views_of(batch), probe.request);
+    const auto pass = run_vision_tower(model_->fast_vision(), model_->architecture(), inputs_of(batch), probe.request);
     if (probe.request.features) {
         views_encoded_ += std::ssize(batch);
         return pass.features.to(feature_type()).cpu();

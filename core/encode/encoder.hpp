@@ -74,7 +74,7 @@ private:
     void prepare_for_device(std::vector<Job>& jobs) const;
     void serve(const std::stop_token& stop);
     std::vector<Job> take_batch(const std::stop_token& stop);
-    [[nodiscard]] Tensor views_of(const std::vector<Job>& batch) const;
+    [[nodiscard]] Tensor inputs_of(const std::vector<Job>& batch) const;
     Tensor run(const std::vector<Job>& batch);
 
     const Model* model_;

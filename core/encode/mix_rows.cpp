@@ -3,7 +3,6 @@
 #include <opencv2/core.hpp>
 
 #include <algorithm>
-#include <cstring>
 
 // Highway includes this file again for each instruction set.
 #undef HWY_TARGET_INCLUDE

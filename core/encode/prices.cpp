@@ -1,16 +1,15 @@
 #include "core/encode/prices.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <cmath>
 #include <format>
-#include <fstream>
 #include <numeric>
 #include <set>
 
 #include "core/encode/view_cache.hpp"
 #include "core/store/parallel.hpp"
 #include "core/store/progress.hpp"
+#include "core/store/stopwatch.hpp"
 
 namespace bracket {
 namespace {
@@ -107,30 +106,6 @@ double Prices::seconds(const Work& work) {
     return std::max(tower_s(work.views > views_at_once() ? filled : work.views, work.depth) +
                         (encoder_->pads_batches() ? cutting : cutting * filled / work.views),
                     0.0);
-}
-
-double Stopwatch::waited_s() {
-    double total_s = 0;
-    std::error_code absent;
-    for (const auto& thread : std::filesystem::directory_iterator("/proc/self/task", absent)) {
-        double running_ns = 0;
-        double waiting_ns = 0;
-        std::ifstream(thread.path() / "schedstat") >> running_ns >> waiting_ns;
-        total_s += waiting_ns / 1e9;
-    }
-    return total_s;
-}
-
-double Stopwatch::now_s() {
-    return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
-
-double Stopwatch::seconds(int busy_threads) const {
-    const double elapsed_s = now_s() - start_s_;
-    // Our own threads wait a little for each other as they wake. Only a long wait is another program's doing.
-    constexpr double time_slice_s = 0.003;
-    const double waiting_s = (waited_s() - waited_at_start_s_) / busy_threads;
-    return waiting_s > 2 * time_slice_s ? std::max(elapsed_s - waiting_s, 0.0) : elapsed_s;
 }
 
 }  // namespace bracket

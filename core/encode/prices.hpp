@@ -39,18 +39,4 @@ private:
     std::map<Request, double> times_s_;
 };
 
-/// A clock that leaves out the time that this process's threads wait for a core, so other programs do not slow it.
-class Stopwatch {
-public:
-    /// The waiting is taken to be shared among so many threads.
-    [[nodiscard]] double seconds(int busy_threads) const;
-
-private:
-    static double waited_s();
-    static double now_s();
-
-    double waited_at_start_s_ = waited_s();
-    double start_s_ = now_s();
-};
-
 }  // namespace bracket

@@ -26,7 +26,7 @@ std::string name_of(Pooling pooling) { return pooling == Pooling::pooled ? "pool
 
 /// Some photographs of a folder.
 struct Sample {
-    explicit Sample(const std::filesystem::path& folder, bool is_linear = false)
+    Sample(const std::filesystem::path& folder, const DeclaredCoding& coding)
         : tree(folder), photos(list_photos(tree)) {
         std::ranges::sort(photos, {}, [](const Photo& photo) { return Random(sample_seed).at(photo.id).key(); });
         photos.resize(std::min(photos.size(), sample_limit));
@@ -38,7 +38,7 @@ struct Sample {
             hashes.push_back(photo.content.hex());
             scenes.push_back({names.emplace_back(photo.id)});
         }
-        codings = find_codings(tree, scenes, names, {.is_linear = is_linear});
+        codings = find_codings(tree, scenes, names, coding);
     }
 
     [[nodiscard]] Image read(const Photo& photo) const {
@@ -95,6 +95,7 @@ TensorFile statistics_of(Encoder& encoder, const Sample& sample, const Taps& tap
                      {"seed", std::to_string(sample_seed)},
                      {"views_per_photograph", std::to_string(views_per_photo)},
                      {"photographs", join(sample.hashes, " ")}};
+    if (!sample.codings.empty()) file.metadata["linear"] = std::format("{}", sample.codings.begin()->second.is_linear);
     return file;
 }
 
@@ -129,6 +130,8 @@ Source fitting_part(TensorFile file, const Model& model, const Taps& taps, const
         throw InputError(std::format("they are {}; make them with `bracket stats --statistics {}`", facts["pooling"],
                                      name_of(taps.pooling)));
     }
+    if (facts.contains("linear") && facts["linear"] != std::format("{}", dataset.coding.is_linear))
+        throw InputError("they are of 16-bit files, and `bracket stats --linear` did not match data.linear");
     std::istringstream hashes(facts["photographs"]);
     refuse_shared({std::istream_iterator<std::string>(hashes), {}}, dataset);
 
@@ -158,8 +161,8 @@ Source fitting_part(TensorFile file, const Model& model, const Taps& taps, const
 }  // namespace
 
 TensorFile source_statistics(Encoder& encoder, const std::filesystem::path& folder, const Taps& taps,
-                             const Prompts& prompts) {
-    return statistics_of(encoder, Sample(folder), taps, prompts);
+                             const Prompts& prompts, const DeclaredCoding& coding) {
+    return statistics_of(encoder, Sample(folder, coding), taps, prompts);
 }
 
 Source load_source(Encoder& encoder, const std::filesystem::path& from, const Taps& taps, const Prompts& prompts,
@@ -167,7 +170,7 @@ Source load_source(Encoder& encoder, const std::filesystem::path& from, const Ta
     try {
         if (!FileTree::exists(from))
             return fitting_part(read_tensor_file(from), encoder.model(), taps, prompts, dataset);
-        const Sample sample(from, dataset.coding.is_linear);
+        const Sample sample(from, dataset.coding);
         refuse_shared(sample.hashes, dataset);  // Before the work, not after it.
         return fitting_part(statistics_of(encoder, sample, taps, prompts), encoder.model(), taps, prompts, dataset);
     } catch (const InputError& error) {

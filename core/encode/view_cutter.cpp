@@ -54,8 +54,6 @@ Image Crop::pixels() const {
     return view;
 }
 
-Image plain_view(const Image& frame, const Preprocessing& steps) { return plain_crop(frame, steps).pixels(); }
-
 cv::Rect random_crop(cv::Size frame, double min_area, Random random) {
     constexpr double widest = 4.0 / 3;
     for (int attempt = 0; attempt < 10; ++attempt) {

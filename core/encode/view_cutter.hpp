@@ -32,13 +32,10 @@ struct Crop {
     [[nodiscard]] Image pixels() const;
 };
 
-/// The model's own resize and centre crop.
-Image plain_view(const Image& frame, const Preprocessing& steps);
-
 /// A crop with the distribution of torchvision's RandomResizedCrop.
 cv::Rect random_crop(cv::Size frame, double min_area, Random random);
 
-/// Where a view comes from. `random` belongs to the frame.
+/// Where a view comes from. View 0 is the model's own resize and centre crop. `random` belongs to the frame.
 Crop crop_of_view(const Image& frame, int number, const ViewStyle& style, const Random& random,
                   const Preprocessing& steps);
 

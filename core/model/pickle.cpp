@@ -28,6 +28,8 @@ const Object& expect(const Object* object, Kind kind) {
 }
 
 std::vector<std::int64_t> integers(const Object* tuple) {
+    constexpr std::size_t most_dimensions = 16;
+    if (tuple->items.size() > most_dimensions) throw std::runtime_error("a tensor has more than 16 dimensions");
     std::vector<std::int64_t> values;
     for (const auto* item : expect(tuple, Kind::tuple).items) values.push_back(expect(item, Kind::integer).integer);
     return values;
@@ -112,7 +114,7 @@ private:
     }
 
     void reduce(const std::vector<const Object*>& call) {
-        const auto name = call[0]->kind == Kind::global ? call[0]->text : "";
+        const auto name = call[0]->kind == Kind::global ? std::string_view(call[0]->text) : "";
         const auto& arguments = call[1]->items;
         if (name == "collections.OrderedDict") {
             push({.kind = Kind::dictionary});

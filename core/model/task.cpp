@@ -2,7 +2,6 @@
 
 #include <ATen/ops/cat.h>
 #include <ATen/ops/tensor.h>
-#include <ATen/ops/zeros.h>
 #include <boost/algorithm/string/replace.hpp>
 
 #include <algorithm>

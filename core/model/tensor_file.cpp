@@ -1,7 +1,6 @@
 #include "core/model/tensor_file.hpp"
 
 #include <ATen/ops/empty.h>
-#include <zip.h>
 
 #include <format>
 #include <memory>
@@ -10,6 +9,7 @@
 
 #include "core/model/pickle.hpp"
 #include "core/store/mapped_file.hpp"
+#include "core/store/zip_file.hpp"
 #include "sensors/base/error.hpp"
 
 namespace bracket {
@@ -21,12 +21,10 @@ constexpr std::size_t pickle_limit_bytes = 16'000'000;
 class Archive {
 public:
     explicit Archive(const std::filesystem::path& file)
-        : zip_(zip_open(file.c_str(), ZIP_RDONLY, nullptr), zip_discard),
-          unclaimed_bytes_(std::filesystem::file_size(file)) {
-        const char* first_name = zip_ ? zip_get_name(zip_.get(), 0, ZIP_FL_ENC_RAW) : nullptr;
-        if (first_name == nullptr) throw std::runtime_error("its zip directory is missing, so it may be cut short");
-        const std::string_view name = first_name;
-        folder_ = name.substr(0, name.find('/') + 1);
+        : zip_(file), unclaimed_bytes_(std::filesystem::file_size(file)) {
+        // All the records are in one folder, of any name.
+        for (const auto& member : zip_.members())
+            records_.emplace(member.name.substr(member.name.find('/') + 1), member);
     }
 
     /// The tensors, as views of whatever `storage` gives for each record.
@@ -45,40 +43,32 @@ public:
     Tensor read(const std::string& record, at::ScalarType type) {
         const std::scoped_lock lock(mutex_);
         if (record == last_record_) return last_values_;  // Tensors that share a record are read in turn.
-        const auto entry = find(record);
-        auto values = at::empty({static_cast<std::int64_t>(entry.size / at::elementSize(type))}, type);
-        const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> stream(zip_fopen_index(zip_.get(), entry.index, 0),
-                                                                        zip_fclose);
-        char past_the_end = 0;  // Reading there is what compares the CRC.
-        if (!stream || std::cmp_not_equal(zip_fread(stream.get(), values.data_ptr(), values.nbytes()), entry.size) ||
-            zip_fread(stream.get(), &past_the_end, 1) != 0) {
-            throw std::runtime_error(folder_ + record + " does not match its checksum");
-        }
+        const auto& member = find(record);
+        auto values = at::empty({static_cast<std::int64_t>(member.bytes / at::elementSize(type))}, type);
+        if (member.bytes != values.nbytes() || !zip_.read(member, values.data_ptr()))
+            throw std::runtime_error(member.name + " does not match its checksum");
         last_record_ = record;
         last_values_ = values;
         return values;
     }
 
 private:
-    [[nodiscard]] zip_stat_t find(const std::string& record) const {
-        const auto name = folder_ + record;
-        zip_stat_t entry{};
-        if (zip_stat(zip_.get(), name.c_str(), ZIP_FL_ENC_RAW, &entry) != 0)
-            throw std::runtime_error("it lacks " + name);
-        return entry;
+    [[nodiscard]] const ZipFile::Member& find(const std::string& record) const {
+        if (!records_.contains(record)) throw std::runtime_error("it lacks " + record);
+        return records_.at(record);
     }
 
     /// A record's size. torch.save does not compress, so its records add up to less than the file.
     std::size_t claim(const std::string& record) {
-        const auto bytes = find(record).size;
-        if (bytes > unclaimed_bytes_) throw std::runtime_error(folder_ + record + " is larger than the file");
+        const auto bytes = find(record).bytes;
+        if (bytes > unclaimed_bytes_) throw std::runtime_error(record + " is larger than the file");
         unclaimed_bytes_ -= bytes;
         return bytes;
     }
 
-    std::unique_ptr<zip_t, decltype(&zip_discard)> zip_;
+    ZipFile zip_;
     std::uintmax_t unclaimed_bytes_;
-    std::string folder_;
+    std::map<std::string, ZipFile::Member> records_;
     std::mutex mutex_;
     std::string last_record_;
     Tensor last_values_;

@@ -36,6 +36,7 @@ struct Method : MethodDefaults {
 
     [[nodiscard]] const PluginInstance& policy() const { return plugins.front(); }
     [[nodiscard]] const PluginInstance& predictor() const { return plugins.back(); }
+    [[nodiscard]] bool takes_one_auto_shot() const { return policy().source.name == "auto"; }
     /// Of all that the method contributes to a result. Its name and number of repeats are not part of that.
     [[nodiscard]] Hash hash() const;
 

@@ -70,7 +70,7 @@ Plan make_plan(const Scenario& scenario, Dataset dataset, const Classes& classes
 
     auto shared = hash_of(code_version::harness, plan.seed, plan.model->hash());
     for (const auto& [id, name] : classes) shared = hash_of(shared, id, name);
-    plan.conditions = hash_of(shared, plan.model->backend().precision(), plan.data_hash());
+    plan.conditions = hash_of(shared, plan.model->backend().precision(), plan.episodes_hash());
     std::map<std::vector<std::string>, std::shared_ptr<const Task>> tasks;
     const auto task_for = [&](const std::vector<std::string>& templates, const Setting& settings) {
         auto& task = tasks[templates];
@@ -78,7 +78,7 @@ Plan make_plan(const Scenario& scenario, Dataset dataset, const Classes& classes
     };
     for (const auto& method : scenario.methods) {
         // The papers score each of ImageNet-ES's five auto shots alone.
-        const int usual_repeats = method.policy().source.name == "auto" ? plan.dataset.auto_shot_count() : 1;
+        const int usual_repeats = method.takes_one_auto_shot() ? plan.dataset.auto_shot_count() : 1;
         Run run{.method = &method,
                 .name = method.swept.after(method.name),
                 .task = task_for(method.templates, *method.settings),
@@ -100,7 +100,7 @@ Plan make_plan(const Scenario& scenario, Dataset dataset, const Classes& classes
     return plan;
 }
 
-Hash Plan::data_hash() const {
+Hash Plan::episodes_hash() const {
     Hash hash;
     for (const auto& [light, data] : data_by_light) hash = hash_of(hash, data);
     return hash;

@@ -12,6 +12,7 @@ struct Run {
     std::string name;
     /// A survey is the harness's own: it classifies every exposure alone, for the oracles, and its `method` is unused.
     bool is_survey = false;
+    std::vector<PluginInstance> plugins;  ///< the method's, made anew and prepared for this run alone
     std::shared_ptr<const Task> task;
     int repeats = 1;
     Hash inputs;          ///< of its settings, the model, its plugins and what they read, and our code
@@ -31,7 +32,8 @@ struct Plan {
     Hash conditions;  ///< of all that its runs share
     std::vector<Run> runs;
 
-    [[nodiscard]] Hash data_hash() const;
+    /// Of all that decides the episodes, the camera's code included.
+    [[nodiscard]] Hash episodes_hash() const;
 };
 
 std::shared_ptr<Encoder> load_encoder(const ModelSettings& settings, const Backend& backend);

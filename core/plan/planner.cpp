@@ -7,8 +7,8 @@ namespace bracket {
 void Planner::for_each_plan(const Visit& visit, const Substitute& substitute) {
     for (const auto& scenario : sweep_->scenarios) {
         const auto& model = scenario.model;
-        const auto backend =
-            Backend::choose(placement_.device, model.precision == "auto" ? placement_.auto_precision : model.precision);
+        const bool is_auto = model.precision == "auto" || (model.precision == "fp16" && placement_.prepares_for_card);
+        const auto backend = Backend::choose(placement_.device, is_auto ? placement_.auto_precision : model.precision);
         if (std::exchange(data_key_, scenario.data_key) != scenario.data_key) data_ = scenario.data.open();
         if (const auto key = hash_of(model.name, model.revision, model.precision);
             std::exchange(model_key_, key) != key) {

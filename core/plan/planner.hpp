@@ -10,6 +10,7 @@ struct Placement {
     std::string device = "auto";
     std::string auto_precision = "auto";  ///< what a scenario's "auto" stands for
     std::filesystem::path pinned_sources;
+    bool prepares_for_card = false;  ///< then the device need not have the card's fp16
 };
 
 /// Makes the plans of a sweep one at a time, and keeps the model and the data for as long as they stay the same.

@@ -44,8 +44,7 @@ public:
     }
 
     void require(const Exposure& exposure) const override {
-        const auto& all = plan_->dataset.exposures;
-        check_recordings(std::to_string(std::ranges::find(all, exposure) - all.begin() + 1),
+        check_recordings(std::to_string(plan_->dataset.number_of(exposure)),
                          [&](const Camera& camera) { camera.check(exposure); });
     }
 
@@ -135,7 +134,8 @@ void prepare_plugins(Run& run, const Plan& plan, const std::optional<fs::path>& 
         record_file(run, instance.source.file, instance.source.content);
         RunSetup setup(plan, run, &instance == &method.policy(), source.value_or(usual_source), pinned_sources);
         try {
-            call_plugin(instance.source, "before the run", [&] { instance.plugin->prepare(setup); });
+            call_plugin(instance.source, "before the run",
+                        [&] { run.plugins.emplace_back(instance.fresh()).plugin->prepare(setup); });
         } catch (const PluginFailure& failure) {
             if (failure.is_refusal) method.settings->fail(failure.what());
             run.failure = failure.what();

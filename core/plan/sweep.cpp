@@ -46,6 +46,10 @@ std::vector<Axis> read_axes(Setting& sweep, const std::vector<std::string>& assi
     for (const auto& assignment : assignments) {
         const auto fixed = plain_key(assignment.substr(0, assignment.find('=')));
         std::erase_if(axes, [&](const Axis& axis) { return (plain_key(axis.key) + '.').starts_with(fixed + '.'); });
+        for (const auto& axis : axes) {
+            if (fixed.starts_with(plain_key(axis.key) + '.'))
+                throw InputError(std::format("--set {}: the sweep replaces the whole of {}", fixed, axis.key));
+        }
     }
     double points = 1;
     for (const auto& axis : axes) points *= static_cast<double>(axis.values.size());

@@ -10,9 +10,9 @@
 #include <set>
 
 #include "core/api/plugin.hpp"
+#include "core/store/environment.hpp"
 #include "core/store/mapped_file.hpp"
 #include "core/store/progress.hpp"
-#include "core/store/shelf.hpp"
 #include "sensors/base/error.hpp"
 #include "sensors/io/files.hpp"
 

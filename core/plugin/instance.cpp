@@ -26,7 +26,8 @@ public:
     std::vector<int> integers(const std::string& name, const std::vector<int>& fallback, Range range,
                               const std::string& help) override {
         std::vector<int> values;
-        for (const auto* item : table_->get_list(name, {fallback.begin(), fallback.end()}).list())
+        auto& given = table_->get_list(name, {fallback.begin(), fallback.end()});
+        for (const auto* item : fallback.empty() && !given.is_table() ? given.items() : given.list())
             values.push_back(item->integer(range));
         std::vector<std::string> words(fallback.size());
         std::ranges::transform(fallback, words.begin(), [](int value) { return std::to_string(value); });
@@ -73,6 +74,9 @@ PluginInstance::PluginInstance(const PluginFile& library, Setting& parameters)
         throw InputError(failure.what());
     }
     parameters.refuse_unknown_keys("parameter");
+    parameters_ = std::make_shared<Setting>(parameters);
 }
+
+PluginInstance PluginInstance::fresh() const { return {source, *parameters_}; }
 
 }  // namespace bracket

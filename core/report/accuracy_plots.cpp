@@ -7,9 +7,11 @@
 #include <optional>
 #include <ranges>
 
+#include "core/report/captions.hpp"
 #include "core/report/figure.hpp"
-#include "core/report/tables.hpp"
+#include "core/report/study_tables.hpp"
 #include "core/report/text.hpp"
+#include "sensors/base/error.hpp"
 
 namespace bracket {
 namespace {

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
-#include <set>
 
 #include "core/report/check.hpp"
+#include "core/results/score.hpp"
 #include "core/store/hash.hpp"
 
 namespace bracket {
@@ -88,7 +88,7 @@ void compare(Check& check, const RunResults& before, const RunResults& now) {
 }
 
 void compare_all(Check& check, const std::vector<RunResults>& earlier, const std::vector<RunResults>& runs) {
-    const auto accuracy = [](const RunResults& run) { return Pairing(run, run).accuracy(&Pairing::Scene::right_now); };
+    const auto accuracy = [](const RunResults& run) { return score(run).accuracy; };
     for (const auto& before : earlier) {
         for (const auto& now : runs) {
             if (now.name == before.name) compare(check, before, now);

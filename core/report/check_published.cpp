@@ -2,7 +2,6 @@
 #include <array>
 #include <cmath>
 #include <format>
-#include <ranges>
 #include <set>
 
 #include "core/report/check.hpp"

@@ -5,8 +5,10 @@
 #include <format>
 #include <set>
 
+#include "core/report/captions.hpp"
 #include "core/report/figure.hpp"
 #include "core/report/text.hpp"
+#include "sensors/base/error.hpp"
 
 namespace bracket {
 namespace {

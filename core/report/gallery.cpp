@@ -6,8 +6,10 @@
 #include <format>
 #include <optional>
 
+#include "core/report/captions.hpp"
 #include "core/report/text.hpp"
 #include "sensors/base/error.hpp"
+#include "sensors/io/setting.hpp"
 
 namespace bracket {
 namespace {
@@ -37,6 +39,14 @@ struct Answers {
     std::map<int, std::vector<std::string>> keepers;  ///< by picture
 };
 
+/// Whether the run's frames with no number are the gallery's auto shot, which is metered as the camera does by default.
+bool uses_default_meter(const RunResults& run) {
+    if (run.policy != "auto") return false;
+    auto method = Setting::parse(run.parameters, run.name);
+    auto& meter = method.table("auto");
+    return meter.get("metering", "average").text() == "average" && meter.get("compensation", 0).number() == 0;
+}
+
 Answers answers_to(const GalleryScene& episode, const Entries& entries, const std::vector<std::string>& labels) {
     Answers answers;
     for (std::size_t index = 0; index < std::min(entries.size(), most_runs); ++index) {
@@ -45,8 +55,7 @@ Answers answers_to(const GalleryScene& episode, const Entries& entries, const st
         if (!row) continue;
         std::vector<std::string> kept;
         for (const int number : distinct_kept(run, *row)) {
-            // Only the auto policy's 0 is sure to be an auto shot.
-            const bool is_pictured = number > 0 || run.policy == "auto";
+            const bool is_pictured = number > 0 || uses_default_meter(run);
             if (is_pictured) answers.keepers[number].push_back(labels[index]);
             kept.push_back(is_pictured ? name_of_picture(number) : "auto or composed");
         }

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <format>
 
-#include "core/report/tables.hpp"
+#include "core/report/study_tables.hpp"
 
 namespace bracket {
 

@@ -20,31 +20,6 @@ int count_exposures(const RunResults& survey) {
     return static_cast<int>(survey.by_exposure.front().size());
 }
 
-/// What describes the survey, with no episodes.
-RunResults empty_run(const RunResults& survey, const std::string& method) {
-    count_exposures(survey);
-    auto run = survey;
-    run.name = run.method = method;
-    run.logged.clear();
-    run.by_exposure.clear();
-    visit_episode_columns([](const char*, auto& column) { column.clear(); }, run);
-    return run;
-}
-
-void add_shot(RunResults& run, const RunResults& survey, std::size_t row, int number) {
-    run.scene.push_back(survey.scene[row]);
-    run.light.push_back(survey.light[row]);
-    run.repeat.push_back(survey.repeat[row]);
-    run.label.push_back(survey.label[row]);
-    run.predicted.push_back(survey.by_exposure[row][number - 1]);
-    run.confidence.push_back(std::nan(""));
-    run.capture_s.push_back(survey.shutters_s.at(number - 1));
-    run.compute_s.push_back(std::nan(""));
-    run.shots.push_back(1);
-    run.views.push_back(1);
-    run.kept.push_back({number});
-}
-
 /// The lowest exposure that is right, or else the lowest that the camera has.
 int luckiest(const RunResults& survey, std::size_t row) {
     const auto& answers = survey.by_exposure[row];
@@ -125,37 +100,6 @@ Marks cross_validate(Marks marks, const Matrix& right) {
 }
 
 }  // namespace
-
-RunResults fixed_exposure(const RunResults& survey, int number) {
-    if (number < 1 || number > count_exposures(survey))
-        throw InputError(std::format("there is no exposure {}, only 1 to {}", number, count_exposures(survey)));
-    auto run = empty_run(survey, std::format("fixed-{}", number));
-    for (std::size_t row = 0; row < survey.scene.size(); ++row) add_shot(run, survey, row, number);
-    return run;
-}
-
-RunResults best_fixed(const RunResults& survey) {
-    auto run = fixed_exposure(survey, consult_oracles(std::array{&survey}).best);
-    run.name = run.method = "oracle-f";
-    return run;
-}
-
-RunResults best_per_scene(const RunResults& survey) {
-    auto run = empty_run(survey, "oracle-s");
-    for (std::size_t row = 0; row < survey.scene.size(); ++row) add_shot(run, survey, row, luckiest(survey, row));
-    std::ranges::fill(run.capture_s, std::nan(""));  // No camera can choose by the label, so this has no cost.
-    return run;
-}
-
-RunResults mean_of_exposures(const RunResults& survey) {
-    auto run = empty_run(survey, "mean-of-exposures");
-    for (std::size_t row = 0; row < survey.scene.size(); ++row) {
-        for (int number = 1; number <= count_exposures(survey); ++number) {
-            if (survey.by_exposure[row][number - 1] >= 0) add_shot(run, survey, row, number);
-        }
-    }
-    return run;
-}
 
 Oracles consult_oracles(std::span<const RunResults* const> surveys) {
     const auto mark_fixed = [&](int number) {

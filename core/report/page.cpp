@@ -1,14 +1,14 @@
-#include <algorithm>
 #include <format>
 #include <ranges>
 #include <set>
 
 #include "core/report/accuracy_plots.hpp"
+#include "core/report/captions.hpp"
 #include "core/report/exposure_plots.hpp"
 #include "core/report/gallery.hpp"
 #include "core/report/paper.hpp"
 #include "core/report/report.hpp"
-#include "core/report/tables.hpp"
+#include "core/report/study_tables.hpp"
 #include "core/report/text.hpp"
 #include "sensors/io/files.hpp"
 

@@ -1,11 +1,11 @@
 #include "core/report/paper.hpp"
 
 #include <algorithm>
-#include <cmath>
 #include <format>
 #include <set>
 
-#include "core/report/tables.hpp"
+#include "core/report/captions.hpp"
+#include "core/report/study_tables.hpp"
 #include "core/report/text.hpp"
 #include "sensors/base/error.hpp"
 

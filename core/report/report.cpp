@@ -5,7 +5,7 @@
 
 #include "core/report/latency.hpp"
 #include "core/report/paper.hpp"
-#include "core/report/tables.hpp"
+#include "core/report/study_tables.hpp"
 #include "sensors/base/error.hpp"
 
 namespace bracket {

@@ -46,13 +46,6 @@ std::string shortened(std::string_view text, std::size_t length) {
            whole.substr(offset_of_character(whole, characters - (length / 2)));
 }
 
-std::string first_few(std::vector<std::string> names, std::size_t count) {
-    if (names.size() <= count) return join(names);
-    const auto rest = names.size() - count;
-    names.resize(count);
-    return std::format("{} and {} more", join(names), rest);
-}
-
 std::string escape_xml(std::string_view text) {
     std::string escaped;
     for (const char letter : printable(text)) {

@@ -16,9 +16,6 @@ std::size_t length_of(std::string_view text);
 /// Printable, and at most `length` characters: the middle gives way, since names often differ only at their ends.
 std::string shortened(std::string_view text, std::size_t length);
 
-/// "a, b and 3 more".
-std::string first_few(std::vector<std::string> names, std::size_t count = 8);
-
 /// For HTML and SVG, between tags or in a quoted attribute.
 std::string escape_xml(std::string_view text);
 std::string escape_markdown(std::string_view text);

@@ -100,8 +100,4 @@ void write_results(const std::filesystem::path& file, const Results& results);
 /// A shard has only some of the episodes, so it is refused unless it is asked for.
 Results read_results(const std::filesystem::path& path, bool may_be_shard = false);
 
-/// Writes FOLDER/results.h5, if there are any runs. If the file that was there has episodes that the new one lacks, it
-/// is kept in FOLDER/earlier/, and its path there is returned.
-std::filesystem::path publish_results(const std::filesystem::path& folder, const Results& results);
-
 }  // namespace bracket

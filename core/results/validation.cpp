@@ -3,6 +3,7 @@
 #include <boost/math/statistics/bivariate_statistics.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <format>
 
@@ -14,10 +15,7 @@ namespace bracket {
 namespace {
 
 double accuracy_under(const RunResults& run, const std::string& light) {
-    double right = 0;
-    for (std::size_t row = 0; row < run.light.size(); ++row)
-        right += run.light[row] == light && run.predicted[row] == run.label[row] ? 1 : 0;
-    return 100 * right / static_cast<double>(std::ranges::count(run.light, light));
+    return score_by_light(mark(std::array{&run})).at(light).accuracy;
 }
 
 constexpr double plot_px = 300;

@@ -8,7 +8,7 @@
 #include "core/plan/plan.hpp"
 #include "core/results/rows.hpp"
 #include "core/run/scheduler.hpp"
-#include "core/run/stopwatch.hpp"
+#include "core/run/timing.hpp"
 #include "core/store/parallel.hpp"
 #include "core/store/shelf.hpp"
 
@@ -38,7 +38,7 @@ RunResults describe_run(const Scenario& scenario, const Plan& plan, const Run& r
                        .studio = plan.dataset.studio_values,
                        .shot_overhead_s = plan.dataset.shot_overhead_s,
                        .conditions = hash_of(plan.conditions, scenario.swept().values).hex(),
-                       .identity = hash_of(run.key, plan.data_hash(), labels.of_scene).hex()};
+                       .identity = hash_of(run.key, plan.episodes_hash(), labels.of_scene).hex()};
     results.parameters = run.is_survey ? std::format("repeats = {}", run.repeats) : method.settings->to_toml();
     for (const auto& [file, content] : run.files) results.files += std::format("{} {}\n", content.hex(), file);
     for (const auto& [id, name] : labels.classes) {

@@ -7,6 +7,7 @@
 #include "core/plugin/guard.hpp"
 #include "core/run/method_episode.hpp"
 #include "core/store/parallel.hpp"
+#include "core/store/stopwatch.hpp"
 
 namespace bracket {
 namespace {
@@ -49,19 +50,19 @@ public:
     }
 
     void rehearse(const Plan& plan) {
-        count(plan, {});  // Source statistics.
+        count(plan, {}, estimate);  // Source statistics.
         const auto streams = streams_of(plan, shard_);
-        std::set<Hash> keys;
+        std::set<std::pair<Hash, std::size_t>> claimed;  // Methods that differ only in name share a stream's results.
         std::vector<std::vector<std::size_t>> first_to_do(streams.size());
         const auto first_run = estimate.runs.size();
         for (const auto& run : plan.runs) {
-            const bool is_twin = !keys.insert(run.key).second;
             auto& left = estimate.runs.emplace_back(run.name);
             for (std::size_t index = 0; index < streams.size(); ++index) {
                 const auto length = streams[index].scenes.size();
                 const bool plays = streams[index].is_part_of(run);
-                const auto done =
-                    plays && !is_twin ? streams[index].journal(run, out_).resume(length).position : length;
+                const auto done = plays && claimed.emplace(run.key, index).second
+                                      ? streams[index].journal(run, out_).resume(length).position
+                                      : length;
                 first_to_do[index].push_back(done);
                 left.episodes += plays ? length : 0;
                 left.episodes_left += length - done;
@@ -72,25 +73,25 @@ public:
             const auto& stream = streams[index];
             const auto left = stream.scenes.size() - std::ranges::min(first_to_do[index]);
             auto sample = Estimate{.runs = std::vector<Estimate::RunLeft>(plan.runs.size())};
-            std::swap(sample, estimate);
             std::vector<Tensors> states(plan.runs.size());
             const auto most =
                 std::min(left, sample_sizes_.contains(stream.name) ? sample_sizes_.at(stream.name) : left);
             std::size_t played = 0;
             for (const Stopwatch clock;
                  played < most && (played == 0 || clock.seconds(1) < budget_s_ / static_cast<double>(streams.size()));)
-                play(plan, stream, stream.scenes.size() - ++played, first_to_do[index], states);
+                play(plan, stream, stream.scenes.size() - ++played, first_to_do[index], states, sample);
             if (played < left) sample_sizes_.emplace(stream.name, played);
-            std::swap(sample, estimate);
             if (played > 0) add(sample, static_cast<double>(left) / static_cast<double>(played), first_run);
         }
+        prices_.reset();
+        encoder_.reset();  // The next plan's model may not fit beside this one.
     }
 
     Estimate estimate;
 
 private:
     void play(const Plan& plan, const Stream& stream, std::size_t position, const std::vector<std::size_t>& first_to_do,
-              std::vector<Tensors>& states) {
+              std::vector<Tensors>& states, Estimate& sample) {
         Stage stage(plan, plan.dataset.scenes[stream.scenes[position]], stream.light, stream.repeat);
         for (std::size_t run = 0; run < plan.runs.size(); ++run) {
             if (position < first_to_do[run] || !plan.runs[run].failure.empty()) continue;
@@ -106,28 +107,28 @@ private:
             }
             stage.save_to_cache();
             // Passes with gradients on a card are not counted, and take turns.
-            estimate.seconds += std::isnan(outcome.own_s)
-                                    ? clock.seconds(1)
-                                    : (outcome.own_s + stage.camera_s() - camera_before_s) / thread_count();
-            estimate.runs[run].views += count(plan, outcome.work);
+            sample.seconds += std::isnan(outcome.own_s)
+                                  ? clock.seconds(1)
+                                  : (outcome.own_s + stage.camera_s() - camera_before_s) / thread_count();
+            sample.runs[run].views += count(plan, outcome.work, sample);
         }
     }
 
     /// Takes what the encoder and the cache have counted since the last call. The views are priced as `like`'s first.
-    double count(const Plan& plan, const std::vector<Work>& like) {
+    double count(const Plan& plan, const std::vector<Work>& like, Estimate& total) {
         const auto counted = std::exchange(encoder_->views_by_depth, {});
         const auto usual = like.empty() ? Work{.views = 1, .plain_megapixels = 0.2} : like.front();
         constexpr int many = 1024;
         for (const auto& [depth, views] : counted) {
-            (depth == 0 ? estimate.views : estimate.shallow_views) += views;
+            (depth == 0 ? total.views : total.shallow_views) += views;
             const Work batch{.depth = depth == 0 ? plan.model->shape().blocks : depth,
                              .views = usual.views * many,
                              .crops = usual.crops * many,
                              .plain_megapixels = usual.plain_megapixels * many,
                              .crop_megapixels = usual.crop_megapixels * many};
-            estimate.seconds += views * prices_->seconds(batch) / batch.views;
+            total.seconds += views * prices_->seconds(batch) / batch.views;
         }
-        estimate.cache_bytes += static_cast<double>(std::exchange(cache_.disk_bytes, 0));
+        total.cache_bytes += static_cast<double>(std::exchange(cache_.disk_bytes, 0));
         return counted.contains(0) ? counted.at(0) : 0;
     }
 

@@ -7,7 +7,9 @@
 #include "core/plan/plan.hpp"
 #include "core/run/roll.hpp"
 #include "core/store/parallel.hpp"
+#include "core/store/progress.hpp"
 #include "core/store/shelf.hpp"
+#include "sensors/base/error.hpp"
 #include "sensors/io/jpeg.hpp"
 
 namespace bracket {
@@ -26,11 +28,17 @@ GalleryScene gallery_scene(const Plan& plan, const Photo& scene, const std::stri
     const auto random = episode_random(plan.seed, scene.id, light, 0);
     Roll roll(random, 0);
     Shelf shelf("episodes", hash_of("thumbnails", camera->key(), random.key()));
-    const auto picture = [&](Shot shot) {
-        return shelf.find_or_make(hash_of(shot.is_auto, shot.noise.key()), [&] {
-            if (shot.is_auto) shot.exposure = camera->meter(Metering::average, 0, 0);
-            return thumbnail(camera->capture(shot));
-        });
+    const auto picture = [&](Shot shot) -> std::string {
+        try {
+            return shelf.find_or_make(hash_of(shot.is_auto, shot.noise.key()), [&] {
+                if (shot.is_auto) shot.exposure = camera->meter(Metering::average, 0, 0);
+                return thumbnail(camera->capture(shot));
+            });
+        } catch (const InputError& error) {
+            // No method has used this picture, so it must not hold up the results.
+            tell(std::string("warning: the gallery leaves out a picture: ") + error.what());
+            return "";
+        }
     };
     const auto& recording = plan.dataset.recording;
     const bool has_auto =

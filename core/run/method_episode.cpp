@@ -44,18 +44,19 @@ MethodEpisode::MethodEpisode(const Plan& plan, const Run& run, Stage& stage, Sta
 
 Outcome MethodEpisode::play(std::string_view where) {
     if (run_->is_survey) return survey();
-    const auto& method = *run_->method;
+    const auto& policy = run_->plugins.front();
+    const auto& predictor = run_->plugins.back();
     Frames frames;
     std::vector<int> kept;
-    call_plugin(method.policy().source, where, [&] {
-        frames = method.policy().policy()->capture(*this);
+    call_plugin(policy.source, where, [&] {
+        frames = policy.policy()->capture(*this);
         check_state();
         require(!frames.empty(), "it kept no frame");
         for (const auto& frame : frames) kept.push_back(picture(frame).exposure_number);
     });
     Prediction prediction;
-    call_plugin(method.predictor().source, where, [&] {
-        prediction = method.predictor().predictor()->predict(*this, frames);
+    call_plugin(predictor.source, where, [&] {
+        prediction = predictor.predictor()->predict(*this, frames);
         check_prediction(prediction, head().class_features.size(0));
         check_state();
     });
@@ -92,9 +93,7 @@ Frame MethodEpisode::add_shot(const Roll::Entry& entry, int exposure_number) {
 
 Frame MethodEpisode::shoot(const Exposure& exposure) {
     stage_->camera().check(exposure);
-    const auto& all = plan_->dataset.exposures;
-    const auto listed = std::ranges::find(all, exposure);
-    return add_shot(roll_.next(exposure), listed == all.end() ? 0 : static_cast<int>(listed - all.begin()) + 1);
+    return add_shot(roll_.next(exposure), plan_->dataset.number_of(exposure));
 }
 
 Frame MethodEpisode::shoot_auto(Metering metering, double compensation_stops) {

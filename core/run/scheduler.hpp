@@ -10,7 +10,8 @@ namespace bracket {
 using Failures = std::map<const Run*, std::string>;
 
 /// Plays the shard's episodes that `out` does not have yet, and saves the outcomes there as they finish.
-/// A plugin's fault ends only its own run. Any other fault is thrown, once the finished work is saved.
+/// A fault inside a plugin's call ends only its own run, unless it is the camera's. Any other is thrown, once the
+/// finished work is saved.
 ///
 /// A method that asks for its state needs all earlier episodes. A shard first takes it that far in its own episodes,
 /// which fills the cache for the others, and then plays the whole stream for itself.

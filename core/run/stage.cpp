@@ -1,8 +1,9 @@
 #include "core/run/stage.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <cstring>
+
+#include "core/store/stopwatch.hpp"
 
 namespace bracket {
 namespace {
@@ -42,9 +43,8 @@ void Stage::save_to_cache() {
 template <typename Use>
 auto Stage::use_camera(Use use) {
     try {
-        const auto start = std::chrono::steady_clock::now();
-        auto answer = use();
-        camera_s_ += std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+        decltype(use()) answer;
+        camera_s_ += seconds_taken([&] { answer = use(); });
         return answer;
     } catch (...) {
         fault_ = std::current_exception();

@@ -11,8 +11,8 @@
 #include <fstream>
 #include <mutex>
 
+#include "core/store/environment.hpp"
 #include "core/store/file_lock.hpp"
-#include "core/store/shelf.hpp"
 #include "sensors/base/error.hpp"
 #include "sensors/io/files.hpp"
 

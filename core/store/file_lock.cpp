@@ -16,7 +16,8 @@ FileLock::FileLock(const std::filesystem::path& file) {
     std::filesystem::create_directories(file.parent_path(), error);
     descriptor_ = ::open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0664);
     if (descriptor_ < 0) throw std::system_error(errno, std::generic_category(), "cannot create " + file.string());
-    // Some cluster file systems have no locks. There we carry on, since every file is renamed into place anyway.
+    // Some cluster file systems have no locks. There we carry on: a clash can spoil only a download, which its checksum
+    // then refuses.
     if (::flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
         tell("Waiting for another process, which holds " + file.string());
         ::flock(descriptor_, LOCK_EX);

@@ -1,20 +1,20 @@
 #include "core/store/file_tree.hpp"
 
 #include <sys/stat.h>
-#include <zip.h>
 
 #include <algorithm>
 #include <cstring>
 #include <ctime>
 #include <format>
 #include <map>
-#include <mutex>
 #include <ranges>
 #include <set>
+#include <utility>
 
 #include "core/store/parallel.hpp"
 #include "core/store/progress.hpp"
 #include "core/store/shelf.hpp"
+#include "core/store/zip_file.hpp"
 #include "sensors/base/error.hpp"
 #include "sensors/io/files.hpp"
 #include "sensors/io/image.hpp"
@@ -24,11 +24,6 @@ namespace fs = std::filesystem;
 namespace {
 
 constexpr int depth_limit = 16;  // Also stops a loop of links.
-
-bool is_stray(std::string_view name) {
-    return name.starts_with('.') || name == "__MACOSX" || name == "Thumbs.db" || name == "desktop.ini" ||
-           name == "@eaDir";
-}
 
 /// The file that the path is, or leads through. A download may be a link to a blob, so it is known by its own name.
 fs::path zip_on_the_way(const fs::path& root) {
@@ -51,41 +46,30 @@ std::optional<Hash> stamp_of(const fs::path& file) {
 
 }  // namespace
 
+bool is_stray(std::string_view name) {
+    return name.starts_with('.') || name == "__MACOSX" || name == "Thumbs.db" || name == "desktop.ini" ||
+           name == "@eaDir";
+}
+
 class FileTree::Zip {
 public:
-    explicit Zip(const fs::path& file)
-        : stamp(stamp_of(file)), zip_(zip_open(file.c_str(), ZIP_RDONLY, nullptr), zip_discard) {
-        if (!zip_)
-            throw InputError(std::format("{} is not a whole zip file; was its download cut short?", file.string()));
-        for (zip_int64_t index = 0; index < zip_get_num_entries(zip_.get(), 0); ++index) {
-            const char* stored = zip_get_name(zip_.get(), index, 0);
-            std::string name = stored != nullptr ? stored : "";
+    explicit Zip(const fs::path& file) : stamp(stamp_of(file)), file_(file) {
+        for (auto& member : file_.members()) {
+            auto name = std::exchange(member.name, {});
             std::ranges::replace(name, '\\', '/');  // As some Windows programs write them.
             while (name.starts_with("./")) name.erase(0, 2);
             const auto is_stray_step = [](auto step) { return is_stray({step.begin(), step.end()}); };
             if (!name.empty() && !name.ends_with('/') &&
                 std::ranges::none_of(std::views::split(name, '/'), is_stray_step))
-                members.emplace(std::move(name), index);
+                members.emplace(std::move(name), member);
         }
     }
 
-    /// libzip checks the CRC when a read goes past the end.
-    std::optional<std::string> read(const std::string& name) {
-        const std::scoped_lock lock(mutex_);
-        zip_stat_t entry{};
-        if (!members.contains(name) || zip_stat_index(zip_.get(), members.at(name), 0, &entry) != 0 ||
-            entry.size > picture_limit_bytes) {
-            return std::nullopt;
-        }
-        const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> stream(zip_fopen_index(zip_.get(), entry.index, 0),
-                                                                        zip_fclose);
-        std::string bytes(entry.size, '\0');
-        char past_the_end = 0;
-        if (!stream || zip_fread(stream.get(), bytes.data(), bytes.size()) != std::ssize(bytes) ||
-            zip_fread(stream.get(), &past_the_end, 1) != 0) {
-            return std::nullopt;
-        }
-        return bytes;
+    [[nodiscard]] std::optional<std::string> read(const std::string& name) const {
+        const auto found = members.find(name);
+        if (found == members.end() || found->second.bytes > picture_limit_bytes) return std::nullopt;
+        std::string bytes(found->second.bytes, '\0');
+        return file_.read(found->second, bytes.data()) ? std::optional(std::move(bytes)) : std::nullopt;
     }
 
     [[nodiscard]] auto members_below(const std::string& prefix) const {
@@ -93,12 +77,11 @@ public:
         return std::ranges::subrange(members.lower_bound(prefix), end) | std::views::keys;
     }
 
-    std::map<std::string, zip_uint64_t> members;
+    std::map<std::string, ZipFile::Member> members;
     std::optional<Hash> stamp;
 
 private:
-    std::unique_ptr<zip_t, decltype(&zip_discard)> zip_;
-    std::mutex mutex_;
+    ZipFile file_;
 };
 
 FileTree::FileTree(fs::path root) : root_(std::move(root)) {

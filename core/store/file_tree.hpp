@@ -9,8 +9,11 @@
 
 namespace bracket {
 
+/// Whether a file or folder of this name is hidden, or one that operating systems leave about.
+bool is_stray(std::string_view name);
+
 /// The files below a folder, a zip, or a folder inside a zip, such as "data.zip/val". Names are relative, with "/".
-/// Hidden files, and those that operating systems leave, are not part of it. Any thread may use it.
+/// Stray files are not part of it. Any thread may use it.
 /// Every error is an InputError that names the path.
 class FileTree {
 public:

@@ -7,10 +7,9 @@
 #include <format>
 #include <fstream>
 #include <memory>
-#include <optional>
 
+#include "core/store/environment.hpp"
 #include "core/store/progress.hpp"
-#include "core/store/shelf.hpp"
 
 namespace bracket {
 namespace {

@@ -9,11 +9,11 @@
 #include <optional>
 #include <thread>
 
+#include "core/store/environment.hpp"
 #include "core/store/file_lock.hpp"
 #include "core/store/http.hpp"
 #include "core/store/mapped_file.hpp"
 #include "core/store/progress.hpp"
-#include "core/store/shelf.hpp"
 #include "sensors/base/error.hpp"
 #include "sensors/io/files.hpp"
 
@@ -37,13 +37,9 @@ bool is_true(const std::optional<std::string>& value) {
     return word == "1" || word == "ON" || word == "YES" || word == "TRUE";
 }
 
-fs::path expand_home(const std::string& path) {
-    return path.starts_with("~/") ? environment("HOME").value_or("~") + path.substr(1) : path;
-}
-
-fs::path hub_home() { return expand_home(environment("HF_HOME").value_or(user_cache_folder() / "huggingface")); }
+fs::path hub_home() { return resolve_path(environment("HF_HOME").value_or(user_cache_folder() / "huggingface")); }
 fs::path hub_cache() {
-    return expand_home(first_set({"HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE"}).value_or(hub_home() / "hub"));
+    return resolve_path(first_set({"HF_HUB_CACHE", "HUGGINGFACE_HUB_CACHE"}).value_or(hub_home() / "hub"));
 }
 bool offline() { return is_true(first_set({"HF_HUB_OFFLINE", "TRANSFORMERS_OFFLINE"})); }
 std::string endpoint() {
@@ -54,7 +50,7 @@ std::string endpoint() {
 std::string token() {
     if (is_true(environment("HF_HUB_DISABLE_IMPLICIT_TOKEN"))) return {};
     if (const auto given = first_set({"HF_TOKEN", "HUGGING_FACE_HUB_TOKEN"})) return boost::trim_copy(*given);
-    const auto file = expand_home(environment("HF_TOKEN_PATH").value_or(hub_home() / "token"));
+    const auto file = resolve_path(environment("HF_TOKEN_PATH").value_or(hub_home() / "token"));
     return fs::is_regular_file(file) ? boost::trim_copy(read_file(file)) : "";
 }
 
@@ -217,7 +213,7 @@ void fetch(const RemoteFile& remote, const std::string& repository, const std::s
 }  // namespace
 
 ModelFiles::ModelFiles(const std::string& name, const std::string& revision, const fs::path& base)
-    : folder_(base / expand_home(name)) {
+    : folder_(resolve_path(name, base)) {
     if (fs::is_directory(folder_)) return;
     if (!is_plain_path(name) || std::ranges::count(name, '/') != 1) {
         throw InputError(std::format("{} is not a folder, and '{}' is not a Hugging Face name like owner/model",

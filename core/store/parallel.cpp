@@ -8,7 +8,7 @@
 #include <future>
 #include <vector>
 
-#include "core/store/shelf.hpp"
+#include "core/store/environment.hpp"
 #include "sensors/base/error.hpp"
 
 namespace bracket {

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "core/store/cache_space.hpp"
+#include "core/store/environment.hpp"
 #include "core/store/pieces.hpp"
 
 namespace bracket {
@@ -26,18 +27,6 @@ struct EntryHeader {
 };
 
 }  // namespace
-
-std::optional<std::string> environment(const char* name) {
-    const char* value = std::getenv(name);
-    if (value == nullptr || *value == '\0') return std::nullopt;
-    return value;
-}
-
-fs::path user_cache_folder() {
-    return environment("XDG_CACHE_HOME").value_or(environment("HOME").value_or(".") + "/.cache");
-}
-
-fs::path cache_folder() { return environment("BRACKET_CACHE").value_or(user_cache_folder() / "bracket"); }
 
 Shelf::Shelf(std::string_view kind, const Hash& name)
     : folder_(cache_folder() / kind / name.hex().substr(0, 2) / name.hex()) {

@@ -10,15 +10,6 @@
 
 namespace bracket {
 
-/// The value of an environment variable, unless it is unset or empty.
-std::optional<std::string> environment(const char* name);
-
-/// $XDG_CACHE_HOME, or ~/.cache.
-std::filesystem::path user_cache_folder();
-
-/// $BRACKET_CACHE, or Bracket's folder in that.
-std::filesystem::path cache_folder();
-
 /// A part of the cache that is read at once, such as all that is known about one episode. For one thread at a time.
 class Shelf {
 public:

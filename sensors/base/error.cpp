@@ -16,6 +16,13 @@ std::string join(const std::vector<std::string>& words, std::string_view separat
     return text;
 }
 
+std::string first_few(std::vector<std::string> names, std::size_t count) {
+    if (names.size() <= count) return join(names);
+    const auto rest = names.size() - count;
+    names.resize(count);
+    return std::format("{} and {} more", join(names), rest);
+}
+
 std::size_t edit_distance(std::string_view from, std::string_view to) {
     const auto same = [](unsigned char a, unsigned char b) { return std::tolower(a) == std::tolower(b); };
     std::vector<std::size_t> row(to.size() + 1);

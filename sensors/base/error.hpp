@@ -16,6 +16,9 @@ public:
 /// "a, b, c".
 std::string join(const std::vector<std::string>& words, std::string_view separator = ", ");
 
+/// "a, b and 3 more".
+std::string first_few(std::vector<std::string> names, std::size_t count = 8);
+
 /// How many letters must be added, removed, changed or swapped to turn one name into the other, ignoring case.
 std::size_t edit_distance(std::string_view from, std::string_view to);
 

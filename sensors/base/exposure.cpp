@@ -68,6 +68,8 @@ double parse_shutter_s(std::string_view text) {
         std::ranges::replace(digits, '"', '.');  // Canon writes 0.4 s as 0"4.
     }
     const auto slash = digits.find('/');
+    if (slash != std::string::npos && digits.size() > slash + 4 && digits[digits.size() - 4] == '.')
+        throw InputError(std::format("'{}' may have a point between thousands; write it without", text));
     const double divisor = slash == std::string::npos ? 1 : positive_number(digits.substr(slash + 1));
     return checked(positive_number(digits.substr(0, slash)) / divisor / units_per_second, text,
                    "a shutter time, such as 1/60, 0.25 or 16.7ms");

@@ -11,9 +11,10 @@
 namespace bracket {
 namespace {
 
-void silence_exiv2() {
-    static const bool silenced = (Exiv2::LogMsg::setLevel(Exiv2::LogMsg::mute), true);
-    std::ignore = silenced;
+/// Exiv2 would start its XMP parser when it first needs it, which is not safe on several threads.
+void start_exiv2() {
+    static const bool started = (Exiv2::LogMsg::setLevel(Exiv2::LogMsg::mute), Exiv2::XmpParser::initialize());
+    std::ignore = started;
 }
 
 /// A lens with no contacts is recorded as f/0.
@@ -26,7 +27,7 @@ double positive_or_unknown(const Exiv2::ExifData& tags, Exiv2::ExifData::const_i
 }  // namespace
 
 int exif_orientation(std::string_view segment) {
-    silence_exiv2();
+    start_exiv2();
     try {
         Exiv2::ExifData tags;
         Exiv2::ExifParser::decode(tags, reinterpret_cast<const Exiv2::byte*>(segment.data()), segment.size());
@@ -39,7 +40,7 @@ int exif_orientation(std::string_view segment) {
 
 Exposure read_exposure(const std::filesystem::path& file) {
     if (is_raw_name(file)) return read_raw_exposure(file);
-    silence_exiv2();
+    start_exiv2();
     try {
         const auto image = Exiv2::ImageFactory::open(std::make_unique<Exiv2::FileIo>(file.string()));
         if (!image) return {};

@@ -64,6 +64,14 @@ fs::path install_prefix() {
 
 fs::path shipped(const fs::path& name) { return install_prefix() / "share" / "bracket" / name; }
 
+fs::path resolve_path(const std::string& typed, const fs::path& folder) {
+    constexpr std::string_view shipped_prefix = "bracket:";
+    if (typed.starts_with(shipped_prefix))
+        return shipped(fs::path(typed.substr(shipped_prefix.size())).relative_path());
+    const char* home = std::getenv("HOME");
+    return typed.starts_with("~/") && home != nullptr ? home + typed.substr(1) : (folder / typed).string();
+}
+
 fs::path find_profile(std::string_view folder, const std::string& name, const fs::path& as_path) {
     if (name.ends_with(".toml") || name.find('/') != std::string::npos) return as_path;
     std::vector<std::string> known;

@@ -25,6 +25,10 @@ std::filesystem::path install_prefix();
 /// A file or folder that ships with Bracket, such as "cameras".
 std::filesystem::path shipped(const std::filesystem::path& name);
 
+/// A path as typed in a file or an option: "~/" is the home folder, "bracket:" the files that ship with Bracket, and
+/// any other relative path starts at `folder`.
+std::filesystem::path resolve_path(const std::string& typed, const std::filesystem::path& folder = {});
+
 /// The shipped profile `name` in `folder`, or `as_path` if the name is that of a user's own file.
 std::filesystem::path find_profile(std::string_view folder, const std::string& name,
                                    const std::filesystem::path& as_path);

@@ -1,5 +1,6 @@
 #include "sensors/io/image.hpp"
 
+#include <boost/endian/conversion.hpp>
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
 #include <tiffio.h>
@@ -12,11 +13,14 @@
 #include "sensors/io/colour.hpp"
 #include "sensors/io/files.hpp"
 #include "sensors/io/jpeg.hpp"
+#include "sensors/io/linear_image.hpp"
 
 namespace bracket {
 namespace {
 
 struct TiffLayout {
+    std::uint32_t width_px = 0;
+    std::uint32_t height_px = 0;
     std::uint16_t bits = 0;
     std::uint16_t samples = 0;
     std::uint16_t format = 0;
@@ -33,6 +37,8 @@ TiffLayout tiff_layout(const std::filesystem::path& path) {
     const std::unique_ptr<TIFF, decltype(&TIFFClose)> tiff(TIFFOpenExt(path.c_str(), "r", options.get()), TIFFClose);
     TiffLayout layout;
     if (!tiff) return layout;
+    TIFFGetField(tiff.get(), TIFFTAG_IMAGEWIDTH, &layout.width_px);
+    TIFFGetField(tiff.get(), TIFFTAG_IMAGELENGTH, &layout.height_px);
     TIFFGetFieldDefaulted(tiff.get(), TIFFTAG_BITSPERSAMPLE, &layout.bits);
     TIFFGetFieldDefaulted(tiff.get(), TIFFTAG_SAMPLESPERPIXEL, &layout.samples);
     TIFFGetFieldDefaulted(tiff.get(), TIFFTAG_SAMPLEFORMAT, &layout.format);
@@ -60,9 +66,16 @@ cv::Mat decode_rgb(std::string_view bytes, const std::filesystem::path& path) {
     }
     try {
         if (is_jpeg(bytes)) return decode_jpeg(bytes);
+        // A small file can unpack to gigabytes, so ask its header first. PNG has its size at byte 16.
+        if (is_tiff) check_image_size(tiff.width_px, tiff.height_px);
+        if (bytes.starts_with("\x89PNG") && bytes.size() >= 24) {
+            const auto* size = reinterpret_cast<const unsigned char*>(bytes.data()) + 16;
+            check_image_size(boost::endian::load_big_u32(size), boost::endian::load_big_u32(size + 4));
+        }
         auto pixels = cv::imdecode(
             cv::_InputArray(reinterpret_cast<const unsigned char*>(bytes.data()), static_cast<int>(bytes.size())),
             is_float ? cv::IMREAD_UNCHANGED : cv::IMREAD_ANYDEPTH | cv::IMREAD_ANYCOLOR);
+        if (!pixels.empty()) check_image_size(pixels.cols, pixels.rows);
         if (pixels.depth() == CV_64F) pixels.convertTo(pixels, CV_32F);
         cv::Mat rgb;
         cv::cvtColor(pixels, rgb, pixels.channels() == 1 ? cv::COLOR_GRAY2RGB : cv::COLOR_BGR2RGB);

@@ -85,7 +85,9 @@ Image decode_jpeg(std::string_view bytes) {
     constexpr std::string_view exif_mark("Exif\0\0", 6);
     for (const auto* marker = decoder.marker_list; marker != nullptr; marker = marker->next) {
         const std::string_view segment(reinterpret_cast<const char*>(marker->data), marker->data_length);
-        if (segment.starts_with(exif_mark)) orientation = exif_orientation(segment.substr(exif_mark.size()));
+        if (!segment.starts_with(exif_mark)) continue;
+        orientation = exif_orientation(segment.substr(exif_mark.size()));
+        break;  // A later one only continues this.
     }
     decoder.out_color_space = decoder.num_components == 4 ? JCS_CMYK : JCS_RGB;
     jpeg_start_decompress(&decoder);

@@ -46,7 +46,6 @@ LinearImage read_with_opencv(const fs::path& file, TiffEncoding tiff) {
     const auto rgb = read_rgb(file);
     std::string bytes(1U << 16U, '\0');  // Enough for any header.
     std::ifstream(file, std::ios::binary).read(bytes.data(), std::ssize(bytes));
-    check_image_size(rgb.cols, rgb.rows);
     if (rgb.depth() == CV_8U) return {.rgb = undo_srgb<std::uint8_t>(rgb)};
     if (rgb.depth() == CV_32F) {
         return {.rgb = rgb,
@@ -85,8 +84,8 @@ void check_light(const LinearImage& image) {
 }
 
 void check_depth(const cv::Mat1f& depth_m) {
-    if (cv::countNonZero(depth_m > 0) != static_cast<int>(depth_m.total()))
-        throw std::runtime_error("its depths must all be above 0 metres");
+    if (cv::countNonZero(depth_m >= 1e-3) != static_cast<int>(depth_m.total()))
+        throw std::runtime_error("its depths must all be at least 0.001 metres");
 }
 
 cv::Mat1f read_depth(const fs::path& file) {

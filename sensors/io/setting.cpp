@@ -112,6 +112,7 @@ Setting& Setting::reach(std::string_view path, const std::string& place) {
         target = next;
         key.clear();
     }
+    if (path.empty() || !key.empty()) throw InputError(std::format("{}: '{}' is not the whole of a key", place, path));
     return *target;
 }
 
@@ -285,11 +286,7 @@ const std::string& Setting::choice(const std::vector<std::string>& choices) cons
     return text();
 }
 
-std::filesystem::path Setting::path() const {
-    const char* home = std::getenv("HOME");
-    if (text().starts_with("~/") && home != nullptr) return home / std::filesystem::path(text().substr(2));
-    return folder_ / text();
-}
+std::filesystem::path Setting::path() const { return resolve_path(text(), folder_); }
 
 std::string Setting::spelling() const {
     if (kind_ != Kind::value) return is_table() ? "a table" : "a list";

@@ -65,7 +65,7 @@ public:
     std::vector<double> numbers(std::size_t count, Range range = {});
     [[nodiscard]] const std::string& text() const;
     [[nodiscard]] const std::string& choice(const std::vector<std::string>& choices) const;
-    /// Relative to the file that it was written in, with "~/" for the home folder.
+    /// As `resolve_path` reads it, from the folder of the file that it was written in.
     [[nodiscard]] std::filesystem::path path() const;
     [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
     /// The value as text, whatever its type.

@@ -8,8 +8,8 @@
 #include "core/encode/view_cutter.hpp"
 #include "core/model/task.hpp"
 #include "core/model/templates.hpp"
+#include "core/store/environment.hpp"
 #include "core/store/hub.hpp"
-#include "core/store/shelf.hpp"
 #include "tests/support/mock_hub.hpp"
 #include "tests/support/tensors.hpp"
 
@@ -203,7 +203,9 @@ TEST_CASE("The tiny CLIP matches its authors' code", "[any-cpu]") {
     const auto expected = load(reference("clip.safetensors"));
     const Model model({.name = reference("tiny-clip")}, {});
     const auto photos = list_photos(reference("shapes"));
-    CHECK(distance(to_tensor(plain_view(read_image(photos.front().file), model.architecture().preprocessing)),
+    CHECK(distance(to_tensor(crop_of_view(read_image(photos.front().file), 0, {}, Random(0),
+                                          model.architecture().preprocessing)
+                                 .pixels()),
                    expected.at("first_view")) == 0);
 
     const auto names = shape_names();

@@ -93,6 +93,8 @@ int occurrences(std::string_view text, std::string_view part) {
     return count;
 }
 
+Oracles oracles_of(const RunResults& survey) { return consult_oracles(std::array{&survey}); }
+
 }  // namespace
 
 TEST_CASE("Paired intervals are Bonett and Price's, and never empty") {
@@ -144,24 +146,17 @@ TEST_CASE("Paired intervals cover the truth when methods seldom or often disagre
 
 TEST_CASE("The oracles match a survey worked by hand") {
     const auto survey = survey_of({{1, 0, 0}, {0, 1, 0}, {0, 1, 1}, {0, 1, -1}, {0, 0, 0}, {1, 0, -1}}, 2);
-    CHECK_THAT(score(fixed_exposure(survey, 1)).accuracy, WithinAbs(100.0 / 3, 1e-9));
-    CHECK_THAT(score(fixed_exposure(survey, 3)).accuracy, WithinAbs(100.0 / 6, 1e-9));
-    CHECK_THROWS_AS(fixed_exposure(survey, 4), InputError);
-    CHECK_THROWS_AS(best_fixed(run_of("a", {"1"})), InputError);
-    CHECK(best_fixed(survey).kept.front() == std::vector{2});
-    CHECK(best_fixed(survey).capture_s.front() == 0.01);
-    CHECK(best_fixed(survey_of({{0, 1, 0}, {0, 0, 1}})).kept.front() == std::vector{2});
-    CHECK(mean_of_exposures(survey).scene.size() == 16);
+    const auto oracles = oracles_of(survey);
+    CHECK_THAT(oracles.exposures.at(0).overall.accuracy, WithinAbs(100.0 / 3, 1e-9));
+    CHECK_THAT(oracles.exposures.at(2).overall.accuracy, WithinAbs(100.0 / 6, 1e-9));
+    CHECK(oracles.best == 2);
+    CHECK(oracles_of(survey_of({{0, 1, 0}, {0, 0, 1}})).best == 2);
+    CHECK_THROWS_AS(oracles_of(run_of("a", {"1"})), InputError);
 
     const std::vector<Results> files{{.surveys = {survey}}};
     const auto rows = rows_of(files, "oracles");
-    for (const auto& [row, run, expected] :
-         {std::tuple{0, mean_of_exposures(survey), 100 * ((2.0 / 6) + 0.6 + 0.2) / 3},
-          {1, best_fixed(survey), 50},
-          {3, best_per_scene(survey), 500.0 / 6}}) {
-        CHECK_THAT(score(run).accuracy, WithinAbs(expected, 1e-9));
+    for (const auto& [row, expected] : {std::pair{0, 100 * ((2.0 / 6) + 0.6 + 0.2) / 3}, {1, 50}, {3, 500.0 / 6}})
         CHECK_THAT(rows[row]["accuracy"].get<double>(), WithinAbs(expected, 1e-9));
-    }
     CHECK(rows[1]["setting"] == "ISO 800, 1/100 s, f/5");
     CHECK(rows[1]["worst_light"] == "l1");
     CHECK_THAT(rows[1]["worst_accuracy"].get<double>(), WithinAbs(100.0 / 3, 1e-9));
@@ -174,7 +169,7 @@ TEST_CASE("The oracles match a survey worked by hand") {
 
 TEST_CASE("Cross-validation removes the luck of the best exposure, and bears with ties") {
     const auto cross_validated = [](const RunResults& survey) {
-        return score(consult_oracles(std::array{&survey}).cross_validated).accuracy;
+        return score(oracles_of(survey).cross_validated).accuracy;
     };
     Random random(0);
     constexpr int studies = 100;
@@ -183,7 +178,7 @@ TEST_CASE("Cross-validation removes the luck of the best exposure, and bears wit
     for (int study = 0; study < studies; ++study) {
         std::vector answers(50, std::vector<int>(10));
         for (auto& row : answers) std::ranges::generate(row, [&] { return random.below(2); });
-        in_sample += score(best_fixed(survey_of(answers))).accuracy / studies;
+        in_sample += score(oracles_of(survey_of(answers)).best_fixed).accuracy / studies;
         held_out += cross_validated(survey_of(answers)) / studies;
     }
     // The largest of ten normal values expects 1.539 deviations, here of 7.07 points.

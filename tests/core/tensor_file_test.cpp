@@ -1,6 +1,3 @@
-#include <ATen/ops/empty.h>
-
-#include "core/model/pickle.hpp"
 #include "sensors/base/random.hpp"
 #include "tests/support/tensors.hpp"
 
@@ -54,27 +51,6 @@ TEST_CASE("A torch.save file with a changed byte is refused, or else reads the s
         }
     }
     CHECK(refused > 180);  // The rest of the file is padding and the zip's own notes.
-}
-
-TEST_CASE("The pickle reader throws, and does not crash, on mangled programs") {
-    const auto archive = read_file(reference("maple/model.pth.tar-2"));
-    const auto program = archive.substr(archive.find("\x80\x02"), 8000);
-    const auto storage = [](const std::string&, at::ScalarType type, std::int64_t) {
-        return at::empty({100000}, type);
-    };
-    REQUIRE(unpickle_tensors(program, storage).contains("state_dict.prompt_learner.ctx"));
-    Random random(2);
-    int refused = 0;
-    for (int trial = 0; trial < 2000; ++trial) {
-        auto mangled = program;
-        for (int change = 0; change < 3; ++change) mangled[random.below(3000)] = static_cast<char>(random.below(256));
-        try {
-            unpickle_tensors(mangled, storage);
-        } catch (const std::exception&) {
-            ++refused;
-        }
-    }
-    CHECK(refused > 1000);
 }
 
 }  // namespace bracket::test

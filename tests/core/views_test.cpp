@@ -27,8 +27,10 @@ TEST_CASE("Plain views and crops equal Pillow's and torchvision's", "[any-cpu]")
     for (const auto& name : cases) {
         CAPTURE(name);
         const auto image = to_image(expected.at(name + ".image"));
-        CHECK(distance(to_tensor(plain_view(image, squash)), expected.at(name + ".squashed")) == 0);
-        CHECK(distance(to_tensor(plain_view(image, centre)), expected.at(name + ".centred")) == 0);
+        CHECK(distance(to_tensor(crop_of_view(image, 0, {}, Random(0), squash).pixels()),
+                       expected.at(name + ".squashed")) == 0);
+        CHECK(distance(to_tensor(crop_of_view(image, 0, {}, Random(0), centre).pixels()),
+                       expected.at(name + ".centred")) == 0);
         const auto box = [&](int index) { return expected.at(name + ".box")[index].item<int>(); };
         const auto crop =
             resample(image(cv::Rect(box(1), box(0), box(3), box(2))), {224, 224}, Filter::bilinear, {0, 0, 224, 224});

@@ -1,8 +1,6 @@
 #include "tests/support/support.hpp"
 
 #include <catch2/catch_session.hpp>
-#include <fcntl.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -11,8 +9,8 @@
 #include <thread>
 
 #include "core/model/backend.hpp"
+#include "core/store/environment.hpp"
 #include "core/store/file_lock.hpp"
-#include "core/store/shelf.hpp"
 
 namespace bracket::test {
 namespace {
@@ -40,35 +38,14 @@ std::vector<std::string> bracket_command(std::vector<std::string> arguments) {
     return arguments;
 }
 
-Process::Process(std::vector<std::string> words) {
-    posix_spawn_file_actions_t files{};
-    ::posix_spawn_file_actions_init(&files);
-    ::posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, (folder_ / "out").c_str(), O_WRONLY | O_CREAT, 0600);
-    ::posix_spawn_file_actions_addopen(&files, STDERR_FILENO, (folder_ / "err").c_str(), O_WRONLY | O_CREAT, 0600);
-    std::vector<char*> pointers(words.size() + 1);
-    std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
-    std::ignore = std::signal(SIGINT, SIG_DFL);  // A shell ignores it in background jobs, and a child would too.
-    const int failure = ::posix_spawnp(&id_, pointers.front(), &files, nullptr, pointers.data(), environ);
-    ::posix_spawn_file_actions_destroy(&files);
-    if (failure != 0) throw std::system_error(failure, std::generic_category(), words.front());
-}
-
-void Process::wait_until_told(std::string_view words) const {
-    for (siginfo_t ended{}; ended.si_pid == 0 && read_file(folder_ / "err").find(words) == std::string::npos;) {
+void wait_until_told(const Process& process, std::string_view words) {
+    for (siginfo_t ended{}; ended.si_pid == 0 && process.errors_so_far().find(words) == std::string::npos;) {
         std::this_thread::sleep_for(std::chrono::milliseconds(2));
-        ::waitid(P_PID, id_, &ended, WEXITED | WNOHANG | WNOWAIT);
+        ::waitid(P_PID, process.id(), &ended, WEXITED | WNOHANG | WNOWAIT);
     }
 }
 
-void Process::send(int signal) const { ::kill(id_, signal); }
-
-Finished Process::wait() const {
-    int status = 0;
-    ::waitpid(id_, &status, 0);
-    return {.code = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
-            .out = read_file(folder_ / "out"),
-            .err = read_file(folder_ / "err")};
-}
+void send(const Process& process, int signal) { ::kill(process.id(), signal); }
 
 Finished run_program(const std::vector<std::string>& words) { return Process(words).wait(); }
 
@@ -122,6 +99,7 @@ int main(int count, char** words) {
         const bracket::TemporaryFolder cache;
         const bracket::test::ScopedVariable own_cache("BRACKET_CACHE", cache.path());
         const bracket::test::ScopedVariable no_user_plugins("BRACKET_PLUGIN_PATH", std::nullopt);
+        std::ignore = std::signal(SIGINT, SIG_DFL);  // A shell ignores it in background jobs, and a child would too.
         bracket::compute_on_this_thread_only();
         return Catch::Session().run(count, words);
     } catch (const std::exception& error) {

@@ -16,6 +16,7 @@
 #include <string>
 #include <vector>
 
+#include "core/store/process.hpp"
 #include "sensors/base/error.hpp"
 #include "sensors/base/exposure.hpp"
 #include "sensors/io/files.hpp"
@@ -52,26 +53,9 @@ private:
     std::optional<std::string> previous_;
 };
 
-struct Finished {
-    int code = 0;  ///< 128 and more for a signal
-    std::string out;
-    std::string err;
-};
-
-/// A program that runs beside the test.
-class Process {
-public:
-    explicit Process(std::vector<std::string> words);
-
-    /// Returns when it has printed these words on standard error, or has ended.
-    void wait_until_told(std::string_view words) const;
-    void send(int signal) const;
-    [[nodiscard]] Finished wait() const;
-
-private:
-    TemporaryFolder folder_;
-    pid_t id_ = 0;
-};
+/// Returns when the program has printed these words on standard error, or has ended.
+void wait_until_told(const Process& process, std::string_view words);
+void send(const Process& process, int signal);
 
 std::vector<std::string> bracket_command(std::vector<std::string> arguments);
 Finished run_program(const std::vector<std::string>& words);

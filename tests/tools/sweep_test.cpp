@@ -155,9 +155,9 @@ TEST_CASE("A run that is killed 100 times loses no finished work, and ends as an
         for (int code = -1, finished = 0; code != 0;) {
             const Process process(bracket_command(study.command(out, changes)));
             // Most blows fall in the episodes, the merge or the writing of results, and some while it starts.
-            if (random.below(10) > 0) process.wait_until_told("Running");
+            if (random.below(10) > 0) wait_until_told(process, "Running");
             std::this_thread::sleep_for(std::chrono::microseconds(random.below(120'000)));
-            if (kills < 100) process.send(random.coin() ? SIGKILL : SIGINT);
+            if (kills < 100) send(process, random.coin() ? SIGKILL : SIGINT);
             const auto ended = process.wait();
             INFO(ended.err);
             code = ended.code;

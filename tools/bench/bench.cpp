@@ -7,14 +7,15 @@
 #include "core/report/table.hpp"
 #include "core/run/scheduler.hpp"
 #include "core/store/parallel.hpp"
+#include "core/store/process.hpp"
 #include "core/store/progress.hpp"
+#include "core/store/stopwatch.hpp"
 #include "sensors/io/files.hpp"
 #include "sensors/io/jpeg.hpp"
 #include "sensors/io/temporary_folder.hpp"
 #include "tools/bench/parts.hpp"
 #include "tools/bench/random_clip.hpp"
 #include "tools/command.hpp"
-#include "tools/process.hpp"
 
 namespace bracket {
 namespace fs = std::filesystem;
@@ -179,7 +180,7 @@ const bool registered = add_command(
                  {"device", "DEVICE", "auto (the default), cpu, cuda or cuda:N"},
                  {"only", "PART", "encoder, views, text, simulator, jpeg, a method, cold or warm; may be repeated",
                   true},
-                 {"format", "FORMAT", "table (the default), csv, json, markdown or latex"}},
+                 table_format_option()},
      .examples = {"bracket bench", "bracket bench --precision int8 --only encoder --only zero"},
      .run = bench});
 

@@ -5,13 +5,13 @@
 #include <opencv2/core.hpp>
 #include <opencv2/imgcodecs.hpp>
 
-#include <chrono>
 #include <cmath>
 #include <numeric>
 
 #include "core/encode/encoder.hpp"
 #include "core/model/task.hpp"
 #include "core/store/parallel.hpp"
+#include "core/store/stopwatch.hpp"
 #include "sensors/camera/exposure_grid.hpp"
 #include "sensors/camera/studio.hpp"
 #include "sensors/io/files.hpp"
@@ -72,12 +72,6 @@ double memory_rate() {
 }
 
 }  // namespace
-
-double seconds_taken(const std::function<void()>& work) {
-    const auto start = std::chrono::steady_clock::now();
-    work();
-    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-}
 
 Speed time_encoder(Encoder& encoder) {
     const auto& model = encoder.model().architecture();

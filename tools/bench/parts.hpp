@@ -1,11 +1,8 @@
 #pragma once
 
-#include <functional>
-#include <memory>
+#include <filesystem>
 #include <string>
 #include <vector>
-
-#include "core/store/hash.hpp"
 
 namespace bracket {
 
@@ -19,8 +16,6 @@ struct Speed {
     std::string unit;  ///< a time if it is "s", and otherwise a rate
     std::string limit_is;
 };
-
-double seconds_taken(const std::function<void()>& work);
 
 // Each runs on all threads, for a second or two.
 Speed time_encoder(Encoder& encoder);

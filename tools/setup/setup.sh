@@ -7,6 +7,9 @@ tools="$root/.env/build/bin"
 # In place of environment.yml's line. Its older versions serve older drivers.
 cuda_libtorch="libtorch >=2.10,<2.15 cuda*"
 
+# With these paths made relative, checkouts that share an environment share compiled files too.
+export CCACHE_BASEDIR="${CCACHE_BASEDIR:-$root/build:$root/core:$root/plugins:$root/sensors:$root/tools}"
+
 say() { printf 'bracket: %s\n' "$*" >&2; }
 die() {
     say "$2"

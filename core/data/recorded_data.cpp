@@ -1,9 +1,10 @@
-#include "core/data/recording.hpp"
+#include "core/data/recorded_data.hpp"
 
 #include <algorithm>
 #include <format>
 #include <ranges>
 
+#include "core/data/photos.hpp"
 #include "core/store/code_version.hpp"
 #include "core/store/progress.hpp"
 #include "sensors/base/error.hpp"
@@ -49,7 +50,9 @@ public:
     Image capture(const Shot& shot) override {
         const auto& found = find(shot);
         const auto path = files_->root() / found.file;
-        return is_raw_name(path) ? read_raw_picture(path) : decode_image(files_->read(found.file), path, found.coding);
+        const auto bytes = files_->read(found.file);
+        refuse_changed(path, found.content, hash_bytes(bytes));
+        return is_raw_name(path) ? read_raw_picture(path) : decode_image(bytes, path, found.coding);
     }
 
 private:
@@ -79,7 +82,7 @@ auto captures_of(Takes& takes) { return takes | std::views::values | std::views:
 
 }  // namespace
 
-void Recordings::examine(const std::vector<std::vector<std::string>>& whole_dataset, const DeclaredCoding& declared) {
+void RecordedData::examine(const std::vector<std::vector<std::string>>& whole_dataset, const DeclaredCoding& declared) {
     std::vector<std::string> names;
     for (auto& [id, takes] : scenes) {
         for (const auto& capture : captures_of(takes)) names.push_back(capture.file);
@@ -95,7 +98,7 @@ void Recordings::examine(const std::vector<std::vector<std::string>>& whole_data
     }
 }
 
-std::pair<int, int> Recordings::auto_shot_counts() const {
+std::pair<int, int> RecordedData::auto_shot_counts() const {
     std::pair counts(std::numeric_limits<int>::max(), 0);
     for (const auto& [id, takes] : scenes) {
         for (const auto& [light, captures] : takes) {
@@ -106,7 +109,7 @@ std::pair<int, int> Recordings::auto_shot_counts() const {
     return counts;
 }
 
-void Recordings::tell_of_spare_takes() const {
+void RecordedData::tell_of_spare_takes() const {
     if (const auto [fewest, most] = auto_shot_counts(); most > std::max(fewest, 1)) {
         tell(std::format(
             "note: episodes have {} to {} auto shots, so only the first {} of each is scored, unless `repeats` is set",
@@ -129,7 +132,7 @@ void Recordings::tell_of_spare_takes() const {
     }
 }
 
-std::unique_ptr<Camera> Recordings::camera(const std::string& scene, const std::string& light) const {
+std::unique_ptr<Camera> RecordedData::camera(const std::string& scene, const std::string& light) const {
     return std::make_unique<RecordedCamera>(files, scenes.at(scene).at(light), scene, light);
 }
 

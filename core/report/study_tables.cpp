@@ -1,10 +1,11 @@
-#include "core/report/tables.hpp"
+#include "core/report/study_tables.hpp"
 
 #include <algorithm>
 #include <charconv>
 #include <cmath>
 #include <format>
 
+#include "core/report/captions.hpp"
 #include "core/report/text.hpp"
 
 namespace bracket {
@@ -153,6 +154,11 @@ Table pairs_table(const Study& study) {
                 const auto gain = paired_difference(group[own]->marks, group[other]->marks);
                 if (gain.scenes > 0) rows[group[own]].push_back(Table::Row{labels[other]} + cells(gain));
             }
+        }
+        for (const auto& survey : study.surveys) {
+            const auto& fixed = survey.best_fixed;
+            for (const auto* entry : fixed.conditions == best->conditions ? group : Entries{})
+                rows[entry].push_back(Table::Row{fixed.method} + cells(paired_difference(entry->marks, fixed.marks)));
         }
     }
     auto table = tabulate(entries, Columns{{"against"}} + score_columns("difference"),

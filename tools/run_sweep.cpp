@@ -1,11 +1,11 @@
-#include "tools/run_scenario.hpp"
+#include "tools/run_sweep.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <format>
 #include <iostream>
 
 #include "core/report/report.hpp"
+#include "core/results/replace.hpp"
 #include "core/results/score.hpp"
 #include "core/results/shards.hpp"
 #include "core/run/collect.hpp"
@@ -14,6 +14,7 @@
 #include "core/store/cache_space.hpp"
 #include "core/store/file_lock.hpp"
 #include "core/store/progress.hpp"
+#include "core/store/stopwatch.hpp"
 #include "sensors/io/files.hpp"
 #include "tools/version.hpp"
 
@@ -23,7 +24,7 @@ namespace {
 
 constexpr std::size_t most_gallery_scenes = 100;
 
-bool shoots_manually(const Run& run) { return run.is_survey || run.method->policy().source.name != "auto"; }
+bool shoots_manually(const Run& run) { return run.is_survey || !run.method->takes_one_auto_shot(); }
 
 }  // namespace
 
@@ -35,8 +36,22 @@ std::vector<Option> with_scenario_options(std::vector<Option> options) {
     return options;
 }
 
+fs::path find_scenario(const std::string& typed) {
+    if (auto own = resolve_path(typed); fs::exists(own) && !fs::is_directory(own)) return own;
+    // "demo" or "scenarios/demo.toml", but not "demo.toml", which is more likely a file of the user's that is
+    // elsewhere.
+    const auto file = typed.starts_with("scenarios/") ? shipped(typed) : shipped("scenarios/" + typed + ".toml");
+    if (!fs::is_regular_file(file)) {
+        throw InputError(std::format("there is no file {}, and `bracket scenarios` lists none of that name", typed));
+    }
+    tell("Using " + file.string());
+    return file;
+}
+
 Request request_of(const Arguments& arguments) {
-    return {.file = arguments.operands.front(), .assignments = arguments.all("set"), .only = arguments.all("only")};
+    return {.file = find_scenario(arguments.operands.front()),
+            .assignments = arguments.all("set"),
+            .only = arguments.all("only")};
 }
 
 SweepOutcome run_sweep(const Sweep& sweep, Planner& planner, const fs::path& out, const Shard& shard) {
@@ -52,18 +67,18 @@ SweepOutcome run_sweep(const Sweep& sweep, Planner& planner, const fs::path& out
     auto& results = outcome.results;
     std::optional<FileLock> lock;
     std::int64_t views = 0;
-    std::chrono::duration<double> time{};
+    double running_s = 0;
     planner.for_each_plan([&](const Scenario& scenario, const Plan& plan, const Labels& labels) {
         if (!lock) {
             lock.emplace(out / "pieces" / std::format("lock-{}-of-{}", shard.index, shard.count));
             fs::remove(shard_file(out, shard.index, shard.count));  // Or a merge could take it for this run's.
         }
         if (sweep.scenarios.size() > 1) tell(scenario.swept().after("Sweep"));
-        const auto start = std::chrono::steady_clock::now();
+
         views -= plan.encoder->views_encoded();
-        const auto failures = run_episodes(plan, out, shard);
+        Failures failures;
+        running_s += seconds_taken([&] { failures = run_episodes(plan, out, shard); });
         views += plan.encoder->views_encoded();
-        time += std::chrono::steady_clock::now() - start;
 
         std::string conditions;
         for (const auto& run : plan.runs) {
@@ -80,8 +95,8 @@ SweepOutcome run_sweep(const Sweep& sweep, Planner& planner, const fs::path& out
         for (auto& scene : make_gallery(plan, scenario.gallery_scenes, std::ranges::any_of(plan.runs, shoots_manually)))
             results.gallery.emplace_back(std::move(scene)).conditions = conditions;
     });
-    tell(std::format("Encoded {} views in {}{}", views, format_duration(time.count()),
-                     views > 0 ? std::format(" ({:.1f} a second)", static_cast<double>(views) / time.count()) : ""));
+    tell(std::format("Encoded {} views in {}{}", views, format_duration(running_s),
+                     views > 0 ? std::format(" ({:.1f} a second)", static_cast<double>(views) / running_s) : ""));
     if (shard.count == 1) {
         publish(results, out);
     } else if (outcome.failed.empty()) {
@@ -93,7 +108,7 @@ SweepOutcome run_sweep(const Sweep& sweep, Planner& planner, const fs::path& out
 }
 
 void publish(const Results& results, const fs::path& out) {
-    if (const auto earlier = publish_results(out, results); !earlier.empty())
+    if (const auto earlier = replace_results(out, results); !earlier.empty())
         tell("Moved the earlier results to " + earlier.string());
     if (results.runs.empty()) {
         fs::remove(out / "report.html");

@@ -9,6 +9,8 @@ namespace bracket {
 
 /// The options --set, --only and --device, after some others.
 std::vector<Option> with_scenario_options(std::vector<Option> options);
+/// The file that was named, or else the scenario of that name that ships with Bracket.
+std::filesystem::path find_scenario(const std::string& typed);
 Request request_of(const Arguments& arguments);
 
 struct SweepOutcome {

@@ -21,7 +21,7 @@ struct Capture {
 using Takes = std::map<std::string, std::vector<Capture>>;
 
 /// Pictures that exist already: real captures, or plain photographs, each of which counts as one auto shot.
-struct Recordings {
+struct RecordedData {
     FileTree files;
     std::map<std::string, Takes> scenes;
 
