@@ -3,6 +3,7 @@
 // too.
 
 #include <ATen/ops/arange.h>
+#include <ATen/ops/zeros.h>
 
 #include <set>
 
@@ -136,7 +137,7 @@ TEST_CASE("Fuzz: manifests and lists of classes") {
 TEST_CASE("Fuzz: pickles and safetensors") {
     const auto archive = read_file(reference("maple/model.pth.tar-2"));
     const auto storage = [](const std::string&, at::ScalarType type, std::int64_t) {
-        return at::arange(50'000).to(type);
+        return at::zeros({100'000}, type);
     };
     fuzz<std::exception>({archive.substr(archive.find("\x80\x02"), 8000)}, 500,
                          [&](const std::string& pickle) { touch(unpickle_tensors(pickle, storage)); });
@@ -168,24 +169,33 @@ TEST_CASE("Fuzz: what --set writes can be read back") {
              auto settings = Setting::parse("[[method]]\nuse = 'lens+zero'\n[data]\nlimit = 3", "scenario");
              settings.assign(assignment, "--set");
              const auto written = settings.to_toml();
-             REQUIRE(Setting::parse(written, "written").to_toml() == written);
+             std::string again;
+             REQUIRE_NOTHROW(again = Setting::parse(written, "written").to_toml());
+             // A shell can pass bytes that are not UTF-8, and TOML cannot hold those.
+             if (printable(assignment) == assignment) REQUIRE(again == written);
          });
 }
 
 TEST_CASE("Fuzz: scenarios, published tables and models' settings") {
     const std::string sweep = R"(
         data = {generate = 4, camera = "sony-imx264", rig = "free", limit = 2}
-        exposures = {iso = [100, 200], shutter = ["1/60", 0.25], aperture = ["f/4"]}
+        exposures = {iso = [400, 800], shutter = ["1/60", 0.25], aperture = ["f/4"]}
         camera.isp.jpeg_quality = 90
         rig.subject.distance_m = 2
         method = [{use = "mvp", budget = 2, mvp.layers = [1, 2]}, {use = "fixed+zero", views.count = 4}]
         sweep = {seed = [0, 1], "method.mvp.budget" = [1, 2]})";
-    fuzz_file({sweep}, 300, [](const fs::path& file) { REQUIRE(!Sweep({.file = file}).scenarios.empty()); });
+    fuzz_file({sweep}, 300, [](const fs::path& file) {
+        const Sweep read({.file = file});
+        REQUIRE(!read.scenarios.empty());
+    });
     fuzz_file({read_file(shipped("published/mvp.toml"))}, 300, [](const fs::path& file) {
         for (const auto& figure : Published(file).figures) REQUIRE((figure.accuracy >= 0 && figure.accuracy <= 100));
     });
     const auto config = reference("tiny-clip/config.json");
-    fuzz_file({read_file(config)}, 500, [](const fs::path& file) { REQUIRE(Architecture::read(file).patch_px > 0); });
+    fuzz_file({read_file(config)}, 500, [](const fs::path& file) {
+        const auto model = Architecture::read(file);
+        REQUIRE(model.patch_px > 0);
+    });
     fuzz_file({read_file(reference("tiny-clip/preprocessor_config.json"))}, 500, [&](const fs::path& file) {
         auto model = Architecture::read(config);
         model.read_preprocessing(file);

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <csignal>
 #include <random>
+#include <utility>
 
 namespace {
 
@@ -23,6 +24,7 @@ public:
 
     void prepare(Setup& /*setup*/) override {
         if (fault_ == "prepare") throw std::runtime_error("unprepared");
+        if (std::exchange(is_prepared_, true)) throw std::logic_error("prepared twice");
     }
 
     Prediction predict(Episode& episode, const Frames& frames) const override {
@@ -46,6 +48,7 @@ public:
 private:
     std::string fault_;
     int after_;
+    bool is_prepared_ = false;
     mutable std::atomic<int> calls_ = 0;
 };
 

@@ -11,6 +11,7 @@
 #include "core/model/backend.hpp"
 #include "core/store/environment.hpp"
 #include "core/store/file_lock.hpp"
+#include "core/store/hash.hpp"
 
 namespace bracket::test {
 namespace {
