@@ -88,6 +88,8 @@ Setting Setting::parse(std::string_view text, const std::string& name, const std
 Setting& Setting::reach(std::string_view path, const std::string& place) {
     if (std::ranges::count(path, '.') > depth_limit) throw InputError(place + ": nested too deep");
 
+    if (std::ranges::any_of(path, boost::is_cntrl())) throw InputError(place + ": the key has a control character");
+
     Setting* target = this;
     std::string key;
     for (const auto step : std::views::split(path, '.')) {
