@@ -1,5 +1,6 @@
 #include "sensors/io/setting.hpp"
 
+#include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/trim.hpp>
 #include <toml++/toml.h>
 
