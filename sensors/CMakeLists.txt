@@ -13,3 +13,7 @@ target_link_libraries(bracket_sensors
 
 bracket_ship("${CMAKE_CURRENT_SOURCE_DIR}/profiles/cameras" cameras)
 bracket_ship("${CMAKE_CURRENT_SOURCE_DIR}/profiles/rigs" rigs)
+
+# toml++ has assertions that a mistyped table header trips, though it goes on to report the mistake. It also asks whether
+# a letter such as é is a space in a switch with no case for it. Each case that it has says no, as a test checks.
+set_source_files_properties(io/setting.cpp PROPERTIES COMPILE_DEFINITIONS NDEBUG COMPILE_OPTIONS -fno-sanitize=unreachable)

@@ -12,3 +12,4 @@ add_dependencies(bracket bracket_plugins)
 install(TARGETS bracket RUNTIME DESTINATION bin)
 
 bracket_ship("${CMAKE_CURRENT_SOURCE_DIR}/new_plugin" new_plugin)
+install(DIRECTORY "${PROJECT_SOURCE_DIR}/examples" DESTINATION share/bracket PATTERN build EXCLUDE)

@@ -35,7 +35,7 @@ const bool registered = add_command(
     {.name = "check",
      .operands = "RESULTS...",
      .summary = "Compares results with published figures or an earlier run, and exits with 1 on a regression",
-     .options = {{"against", "FILE", "a table in results/published/, by its path or name; or earlier results"},
+     .options = {{"against", "FILE", "a published table's name, such as mvp, or its file; or earlier results"},
                  table_format_option()},
      .examples = {"bracket check results/runs/mvp --against mvp",
                   "bracket check results/runs/demo --against before/results.h5"},

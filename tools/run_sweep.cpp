@@ -132,10 +132,10 @@ void print_report(const Results& results) {
         tell(
             "hint: accuracy on clean photographs is near chance, which usually means wrong labels. Check that each "
             "folder is named for what it shows, and that data.classes and the model's labels match the folders.");
-    } else if (std::ranges::all_of(results.runs, is_near_chance)) {
+    } else if (score(results.runs.front()).scenes >= 5 && std::ranges::all_of(results.runs, is_near_chance)) {
         tell(
-            "hint: every method is near chance. If the clean photographs are too (data.kind = \"photos\"), the labels "
-            "are probably wrong.");
+            "hint: every method is near chance, so the labels may be wrong. If there are clean photographs, data.kind "
+            "= \"photos\" with the method zero-shot shows whether they are.");
     }
 }
 

@@ -24,8 +24,9 @@ double or_one(double setting) { return std::isnan(setting) ? 1 : setting; }
 ExposureSearch::Settings::Settings(Parameters& parameters)
     : level(parameters.number("level", 0.38, Range::fraction,
                               "The mean of a well-exposed frame's values, where white is 1")),
-      shutter_cost_stops(parameters.number("shutter_cost", 3, {.low = 0, .high = 100},
-                                           "How many stops off a frame may be, to avoid the longest shutter time")) {}
+      shutter_cost_stops(
+          parameters.number("shutter_cost", 3, {.low = 0, .high = 100},
+                            "The stops of error that are worth accepting to avoid the longest shutter time")) {}
 
 ExposureSearch::ExposureSearch(Episode& episode, const Settings& settings)
     : episode_(&episode), level_(settings.level) {

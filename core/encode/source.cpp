@@ -53,7 +53,8 @@ struct Sample {
 };
 
 Moments measure(Encoder& encoder, const Sample& sample, const std::shared_ptr<const Probe>& probe) {
-    Progress progress("Source statistics", "views", std::ssize(sample.photos) * views_per_photo);
+    Progress progress("Source statistics from " + sample.tree.root().string(), "views",
+                      std::ssize(sample.photos) * views_per_photo);
     MomentSum sum;
     std::deque<std::future<Tensor>> in_flight;
     const auto collect_until = [&](int left) {

@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
+#include <cmath>
 #include <format>
 #include <map>
 
@@ -28,7 +29,13 @@ void with_json(const std::filesystem::path& file, Read read) {
 /// Saved configs leave out a value that is the default, or write null for it.
 template <typename Value>
 Value value_or(const Json& config, const std::string& key, const Value& fallback) {
-    return config.contains(key) && !config.at(key).is_null() ? config.at(key).get<Value>() : fallback;
+    if (!config.contains(key) || config.at(key).is_null()) return fallback;
+    if constexpr (std::is_same_v<Value, int>) {
+        const auto number = config.at(key).get<double>();
+        if (std::abs(number) > 1e9 || number != std::floor(number))
+            throw std::runtime_error(std::format("{} cannot be {}", key, number));
+    }
+    return config.at(key).get<Value>();
 }
 
 int size_or(const Json& config, const std::string& key, int fallback) {

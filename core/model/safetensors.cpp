@@ -38,7 +38,12 @@ std::pair<nlohmann::json, std::string_view> split(std::string_view bytes) {
     if (header_bytes > std::min<std::uint64_t>(bytes.size(), header_limit_bytes)) {
         throw std::runtime_error("it has no safetensors header");
     }
-    return {nlohmann::json::parse(bytes.substr(0, header_bytes)), bytes.substr(header_bytes)};
+    const auto whole_numbers_only = [](int /*depth*/, nlohmann::json::parse_event_t /*event*/,
+                                       const nlohmann::json& value) {
+        if (value.is_number_float()) throw std::runtime_error("its header has a size that is not a whole number");
+        return true;
+    };
+    return {nlohmann::json::parse(bytes.substr(0, header_bytes), whole_numbers_only), bytes.substr(header_bytes)};
 }
 
 StoredTensors index_of(const nlohmann::json& header, std::string_view data) {

@@ -127,7 +127,9 @@ Sweep::Sweep(const Request& request) {
         if (scenario.methods.empty()) scenarios.pop_back();
     }
     for (const auto& name : request.only) {
-        if (std::ranges::count(names, name) == 0) throw InputError("--only: " + unknown_name("method", name, names));
+        if (std::ranges::count(names, name) == 0)
+            throw InputError("--only chooses among the scenario's [[method]] tables: " +
+                             unknown_name("method", name, names));
     }
     auto first = scenarios.front().resolved();
     for (const auto& [key, values] : axes) first.table("sweep").set_list(key, values);

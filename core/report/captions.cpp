@@ -33,8 +33,9 @@ std::string caption_of(const Entries& entries) {
         sources.push_back(data(*group.front()) +
                           (has_lights ? " under " + join(values_of(group, Fact::lights), " or ") : ""));
     }
-    return std::format("{}, {} classes, {}; {} on {}, {} threads", either(Fact::model), either(Fact::classes),
-                       join(sources, ", or "), either(Fact::precision), either(Fact::device), either(Fact::threads));
+    return std::format("{}, {} classes, {}; {} on {}, {} thread{}", either(Fact::model), either(Fact::classes),
+                       join(sources, ", or "), either(Fact::precision), either(Fact::device), either(Fact::threads),
+                       either(Fact::threads) == "1" ? "" : "s");
 }
 
 std::string shared_settings_of(const Entries& entries) {

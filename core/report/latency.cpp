@@ -16,18 +16,24 @@ std::vector<Entries> timed_alike(const Entries& entries) {
 }
 
 Entries pareto_front(const Entries& entries, const Latency& latency) {
-    // Rounded, since equal means over different numbers of repeats differ in their last bits.
-    const auto costs = [&](const Entry* entry) {
-        return std::pair{std::round(1e9 * latency.seconds(*entry)), -std::round(1e7 * entry->score.accuracy)};
+    // Computing is timed, so a small difference in it is noise. Equal means may also differ in their last bits.
+    const auto is_faster = [&](const Entry* one, const Entry* other) {
+        const double noise_s = latency.column == "capture" ? 1e-9 : std::max(0.02 * one->compute_s, 1e-4);
+        return latency.seconds(*one) + noise_s < latency.seconds(*other);
+    };
+    const auto is_better = [](const Entry* one, const Entry* other) {
+        return one->score.accuracy > other->score.accuracy + 1e-7;
     };
     auto timed = entries;
     std::erase_if(timed, [&](const Entry* entry) { return !std::isfinite(latency.seconds(*entry)); });
-    std::ranges::stable_sort(timed, {}, costs);
+    std::ranges::stable_sort(timed, {}, [&](const Entry* entry) { return latency.seconds(*entry); });
     Entries front;
-    for (const auto* entry : timed) {
-        if (front.empty() || costs(entry).second < costs(front.back()).second || costs(entry) == costs(front.back()))
-            front.push_back(entry);
-    }
+    std::ranges::copy_if(timed, std::back_inserter(front), [&](const Entry* entry) {
+        return std::ranges::none_of(timed, [&](const Entry* rival) {
+            return is_faster(rival, entry) ? !is_better(entry, rival)
+                                           : is_better(rival, entry) && !is_faster(entry, rival);
+        });
+    });
     return front;
 }
 
@@ -51,8 +57,7 @@ Table latency_table(const Study& study) {
     table.caption = "Pareto fronts: " + table.caption;
     table.notes.emplace_back(
         "A run competes only with those of the same model, data, device, precision and threads. An unknown time is "
-        "left "
-        "off the front.");
+        "left off the front.");
     return table;
 }
 

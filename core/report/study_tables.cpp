@@ -218,6 +218,12 @@ std::string recommendation(const Survey& survey) {
     const auto advice = std::format("For a fixed camera, use exposure {} ({})", survey.oracles.best,
                                     spell_exposure(*survey.best_fixed.runs.front(), survey.oracles.best));
     if (survey.cross_validated.marks.empty()) return advice + ". One scene cannot show what to expect of it.";
+    if (survey.cross_validated.score.accuracy < survey.mean_of_exposures.score.accuracy) {
+        return std::format(
+            "No fixed exposure can be recommended: cross-validated, choosing the best gives {}%, which is below a "
+            "random choice.",
+            with_decimals(survey.cross_validated.score.accuracy, 1));
+    }
     const auto by_light = score_by_light(survey.cross_validated.marks);
     const auto& [light, worst] = worst_of(by_light);
     return std::format("{}. Cross-validated, choosing so gives {}%{}.", advice,

@@ -47,9 +47,15 @@ std::string unknown_name(std::string_view kind, std::string_view name, const std
     constexpr std::size_t most_listed = 24;
     auto message = std::format("unknown {} '{}'", kind, name);
     if (known.empty()) return message + "; there are none to choose from";
-    const auto nearest = std::ranges::min_element(known, {}, [&](const auto& to) { return edit_distance(name, to); });
-    message += std::format("; did you mean '{}'?", *nearest);
-    if (known.size() > 1 && known.size() <= most_listed) message += std::format(" (known: {})", join(known));
+    // A name that starts with what was typed is as near as one that is two letters off.
+    const auto distance = [&](const std::string& to) {
+        return std::min(edit_distance(name, to), 2 + (2 * edit_distance(name, to.substr(0, name.size()))));
+    };
+    const auto nearest = std::ranges::min_element(known, {}, distance);
+    const bool is_near = distance(*nearest) <= std::max<std::size_t>(2, name.size() / 2);
+    message += is_near ? std::format("; did you mean '{}'?", *nearest) : ".";
+    if (known.size() > (is_near ? 1 : 0) && known.size() <= most_listed)
+        message += std::format(" (known: {})", join(known));
     return message;
 }
 

@@ -19,6 +19,14 @@ namespace {
 constexpr std::size_t file_limit_bytes = 128 * std::size_t{1024};
 constexpr int depth_limit = 16;
 
+/// toml++ recurses once for each part of a dotted key, and sets no limit of its own.
+toml::table parse_toml(std::string_view text, const std::string& name) {
+    constexpr int most_dots = 10'000;
+    if (std::ranges::count(text, '.') > most_dots)
+        throw InputError(std::format("{} has more than {} dots, so its keys may be nested too deep", name, most_dots));
+    return toml::parse(text);
+}
+
 }  // namespace
 
 /// Converts to and from toml++, which stays out of the header.
@@ -78,7 +86,7 @@ Setting Setting::parse(std::string_view text, const std::string& name, const std
     root.place_ = name;
     root.folder_ = folder;
     try {
-        TomlBridge::read(toml::parse(text), root, name);
+        TomlBridge::read(parse_toml(text, name), root, name);
     } catch (const toml::parse_error& error) {
         throw InputError(
             std::format("{}:{}: not valid TOML in UTF-8: {}", name, error.source().begin.line, error.description()));
@@ -135,7 +143,7 @@ void Setting::assign(const std::string& assignment, std::string_view origin) {
     target->folder_.clear();  // A path typed on the command line is relative to the working folder.
     const auto value = boost::trim_copy(assignment.substr(equals + 1));
     try {
-        TomlBridge::read(toml::parse("value = " + value).at("value"), *target, "");
+        TomlBridge::read(parse_toml("value = " + value, std::string(origin)).at("value"), *target, "");
     } catch (const toml::parse_error&) {
         TomlBridge::read(toml::value(value), *target, "");  // The shell has taken the quotes off a string.
     }

@@ -71,7 +71,7 @@ const Light& Rig::light(const std::string& name) const {
         if (light.name == name) return light;
         known.push_back(light.name);
     }
-    throw InputError(unknown_name("light", name, known));
+    throw InputError("for this rig, " + unknown_name("light", name, known));
 }
 
 Scene Rig::stage(LinearImage picture, const Light& light) const {

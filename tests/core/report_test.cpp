@@ -164,7 +164,9 @@ TEST_CASE("The oracles match a survey worked by hand") {
     // the third, 2 wins and gets none.
     CHECK_THAT(rows[2]["accuracy"].get<double>(), WithinAbs(100.0 / 6, 1e-9));
     CHECK(column_of(rows_of(files, "exposures"), "lacking") == json{0, 0, 2});
-    CHECK_THAT(text_report(files.front()), ContainsSubstring("counts as wrong") && ContainsSubstring("use exposure 2"));
+    CHECK_THAT(text_report(files.front()),
+               ContainsSubstring("counts as wrong") && ContainsSubstring("below a random choice"));
+    CHECK_THAT(text_report({.surveys = {survey_of({{0, 1}, {0, 1}, {0, 1}})}}), ContainsSubstring("use exposure 2"));
 }
 
 TEST_CASE("Cross-validation removes the luck of the best exposure, and bears with ties") {
@@ -248,6 +250,13 @@ TEST_CASE("The Pareto front keeps ties, and leaves out unknown times and other d
     CHECK(column_of(rows, "latency_front") == json{"yes", "yes", "no", "yes", nullptr, "yes"});
     CHECK(column_of(rows, "capture_front") == json{"no", "no", "no", "no", "yes", "yes"});
     CHECK_THAT(html_report({results}), ContainsSubstring("their time is unknown: 4."));
+
+    // A hundredth less computing is a tie, and does not make up for a loss of accuracy.
+    results.runs.clear();
+    add({"1", "1"}, 0, 1);
+    add({"1", "1"}, 0, 1.01);
+    add({"1", "0"}, 0, 0.99);
+    CHECK(column_of(rows_of({results}, "latency"), "compute_front") == json{"yes", "yes", "no"});
 }
 
 TEST_CASE("Two datasets stand side by side, and say how they differ") {

@@ -126,6 +126,9 @@ TEST_CASE("An unknown name is answered with the nearest one") {
     CHECK(edit_distance("lnes", "Lens") == 1);
     CHECK_THAT(unknown_name("plugin", "zer0", {"lens", "zero-shot", "zero"}),
                ContainsSubstring("did you mean 'zero'?"));
+    CHECK_THAT(unknown_name("class", "monarch", {"conch", "monarch butterfly"}),
+               ContainsSubstring("mean 'monarch butterfly'"));
+    CHECK(unknown_name("light", "l1", {"sun"}) == "unknown light 'l1'. (known: sun)");
 }
 
 }  // namespace bracket::test

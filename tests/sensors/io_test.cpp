@@ -51,6 +51,15 @@ TEST_CASE("Settings read the same with a byte-order mark and Windows line ends, 
     CHECK(again.at("table").at("name").text() == "caf\xC3\xA9 \"x\"");
 }
 
+TEST_CASE("Letters beyond ASCII survive in keys, and in values that the shell has unquoted") {
+    for (const std::string word : {"caf\u00E9", "\u0441\u0432\u0435\u0442", "\u3042\u304B\u308A"}) {
+        auto settings = Setting::parse("'" + word + "' = 1", "test");
+        settings.assign("path=1" + word, "--set");
+        CHECK(settings.at(word).integer() == 1);
+        CHECK(settings.at("path").text() == "1" + word);
+    }
+}
+
 TEST_CASE("Settings that are too large or too deep are refused") {
     const TemporaryFolder folder;
     write_file(folder / "large.toml", std::string(200'000, '\n'));
