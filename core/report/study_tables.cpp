@@ -75,6 +75,16 @@ Table::Cell cell_of(const std::string& text) {
     return std::from_chars(text.data(), end, value).ptr == end && std::isfinite(value) ? Table::Cell(value) : text;
 }
 
+Rows against_best_fixed(const Entry& entry, const Study& study) {
+    Rows rows;
+    for (const auto& survey : study.surveys) {
+        const auto& fixed = survey.best_fixed;
+        if (fixed.conditions == entry.conditions)
+            rows.push_back(Table::Row{fixed.method} + cells(paired_difference(entry.marks, fixed.marks)));
+    }
+    return rows;
+}
+
 }  // namespace
 
 Table::Cell swept_cell(const Entry& entry, const std::string& key) {
@@ -155,14 +165,9 @@ Table pairs_table(const Study& study) {
                 if (gain.scenes > 0) rows[group[own]].push_back(Table::Row{labels[other]} + cells(gain));
             }
         }
-        for (const auto& survey : study.surveys) {
-            const auto& fixed = survey.best_fixed;
-            for (const auto* entry : fixed.conditions == best->conditions ? group : Entries{})
-                rows[entry].push_back(Table::Row{fixed.method} + cells(paired_difference(entry->marks, fixed.marks)));
-        }
     }
     auto table = tabulate(entries, Columns{{"against"}} + score_columns("difference"),
-                          [&](const Entry& entry) { return rows[&entry]; });
+                          [&](const Entry& entry) { return rows[&entry] + against_best_fixed(entry, study); });
     table.caption = "Paired differences, in points: " + table.caption;
     table.notes.emplace_back("Each 95% interval stands alone: none is corrected for the number of pairs.");
     if (is_partial) {
