@@ -8,7 +8,7 @@ tools="$root/.env/build/bin"
 cuda_libtorch="libtorch >=2.10,<2.15 cuda*"
 
 # With these paths made relative, checkouts that share an environment share compiled files too.
-export CCACHE_BASEDIR="${CCACHE_BASEDIR:-$root/build:$root/core:$root/plugins:$root/sensors:$root/tools}"
+export CCACHE_BASEDIR="$root/build:$root/core:$root/plugins:$root/sensors:$root/tools"
 
 say() { printf 'bracket: %s\n' "$*" >&2; }
 die() {
@@ -118,11 +118,12 @@ build_jobs() {
 
 # build TARGET...
 build() {
-    local log="$root/build/configure.log" output
+    local log="$root/build/configure.log" environment output
     if [[ ! -f $root/build/.configured || $root/CMakePresets.json -nt $root/build/.configured ]]; then
         say "configuring"
         mkdir -p "$root/build"
-        (cd "$root" && BRACKET_ENVIRONMENT=$(readlink -f .env/build) "$tools/cmake" --preset default --fresh) >"$log" 2>&1 || die 1 "CMake failed:"$'\n'"$(<"$log")"
+        environment=$(readlink -f "$root/.env/build") # CMake records its own path, which must not be the link's.
+        (cd "$root" && BRACKET_ENVIRONMENT=$environment "$environment/bin/cmake" --preset default --fresh) >"$log" 2>&1 || die 1 "CMake failed:"$'\n'"$(<"$log")"
         touch "$root/build/.configured"
     fi
     # The dry run stops at CMake's check for new files, so it cannot say whether there is work. Hold back what a run
