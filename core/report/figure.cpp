@@ -104,7 +104,8 @@ double Axis::operator()(double value) const {
 }
 
 std::string_view series_colour(std::size_t index) {
-    constexpr std::array colours{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"};
+    constexpr std::array colours{"#0072b2", "#d55e00", "#009e73", "#cc79a7",
+                                 "#e69f00", "#56b4e9", "#000000", "#882255"};
     return colours.at(index % colours.size());
 }
 

@@ -55,7 +55,7 @@ private:
     std::vector<double> ticks_;
 };
 
-/// Okabe and Ito's colours, which colour-blind readers can tell apart. They repeat after seven.
+/// Okabe and Ito's colours and Tol's wine, which colour-blind readers can tell apart. They repeat after eight.
 std::string_view series_colour(std::size_t index);
 
 }  // namespace bracket
